@@ -1,3 +1,5 @@
 module github.com/skills-fs/skills-fs/vfs
 
 go 1.26.0
+
+require golang.org/x/sys v0.51.0
