@@ -1,3 +1,30 @@
 module github.com/skills-fs/skills-fs/cli
 
 go 1.26.0
+
+replace github.com/skills-fs/skills-fs/provider-http => ../provider-http
+
+replace github.com/skills-fs/skills-fs/provider-local => ../provider-local
+
+replace github.com/skills-fs/skills-fs/skillgen => ../skillgen
+
+replace github.com/skills-fs/skills-fs/vfs => ../vfs
+
+require (
+	github.com/agnivade/levenshtein v1.2.2
+	github.com/bmatcuk/doublestar/v4 v4.10.9
+	github.com/dustin/go-humanize v1.1.0
+	github.com/skills-fs/skills-fs/provider-http v0.1.0
+	github.com/skills-fs/skills-fs/provider-local v0.1.0
+	github.com/skills-fs/skills-fs/skillgen v0.1.0
+	github.com/skills-fs/skills-fs/vfs v0.1.0
+	github.com/stretchr/testify v1.12.1
+	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
+	golang.org/x/text v0.45.0
+)
+
+require (
+	github.com/cenkalti/backoff/v5 v5.0.3 // indirect
+	github.com/sony/gobreaker/v2 v2.4.0 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
+)

@@ -1,0 +1,165 @@
+package config
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/skills-fs/skills-fs/vfs"
+)
+
+// providerTypes lists every type of provider. Each has a file of its own.
+var providerTypes = []anyProviderType{urlProvider, commandProvider}
+
+var unsupportedProviderKeys = []string{"mcp", "openapi", "subject", "mountAt", "baseUrl", "include", "exclude"}
+
+// providerType is a type of provider whose definition is a D. Two equal
+// definitions must make providers that can stand in for each other.
+type providerType[D any] struct {
+	// keys starts with the key that selects this type.
+	keys []key[D]
+	// build must start nothing, and keep secrets out of its error.
+	build func(D) (vfs.Provider, error)
+}
+
+type anyProviderType interface {
+	names() []string
+	schema() schema
+	// define gives old if that has the same definition, and nil if problems keep
+	// the provider from being made.
+	define(v value, old *provider) *provider
+}
+
+type provider struct {
+	definition any
+	instance   vfs.Provider
+}
+
+func (t providerType[D]) object() *object[D] {
+	id := field("id", "The name by which mounts refer to it.", word, func(*D) *string { return new(string) })
+	return &object[D]{
+		noun:        "a " + quote(t.keys[0].name) + " provider",
+		keys:        slices.Concat([]key[D]{id.require(), t.keys[0].require()}, t.keys[1:]),
+		unsupported: unsupportedProviderKeys,
+	}
+}
+
+func (t providerType[D]) names() []string { return (&object[D]{keys: t.keys}).names() }
+func (t providerType[D]) schema() schema  { return t.object().schema() }
+
+func (t providerType[D]) define(v value, old *provider) *provider {
+	form := t.object()
+	form.elsewhere = typesWithKey
+	var definition D
+	failed := form.read(&definition, v).failed
+	if slices.Contains(failed, t.keys[0].name) {
+		return nil
+	}
+	if old != nil && reflect.DeepEqual(old.definition, definition) {
+		return old
+	}
+	instance, err := t.build(definition)
+	if err != nil {
+		subjectOf(err, v).fail(splitRemedy(err.Error()))
+		return nil
+	}
+	return &provider{definition, instance}
+}
+
+// subjectOf finds the key that an error of a provider starts by naming, as in
+// "url is ..." or "a header name is ...", or else gives the whole provider.
+func subjectOf(err error, v value) value {
+	words := strings.Fields(err.Error())
+	for name, member := range v.members() {
+		if slices.Contains(words[:min(2, len(words))], strings.TrimSuffix(name.key, "s")) {
+			return member
+		}
+	}
+	return v
+}
+
+func typesWithKey(name string) (types []string) {
+	for _, t := range providerTypes {
+		if names := t.names(); slices.Contains(names, name) {
+			types = append(types, names[0])
+		}
+	}
+	return types
+}
+
+func (l *loader) readProviders() {
+	first := map[string]value{}
+	for _, v := range l.providers {
+		if !v.is('{', `{"id": "app", "url": "http://localhost:9000"}`) {
+			l.partial = true
+			continue
+		}
+		idValue, _ := v.member("id")
+		id := idValue.literal()
+		var p *provider
+		if t := typeOf(v); t != nil {
+			p = t.define(v, l.opts.Previous.defined[id])
+		}
+		earlier, taken := first[id]
+		switch {
+		case id == "":
+			l.partial = true
+		case taken:
+			idValue.failRepeat("provider", id, earlier)
+		case l.opts.Providers[id] != nil:
+			idValue.fail("the program itself supplies a provider "+quote(id), "give this one another id")
+		case p == nil:
+			first[id], l.config.Tree.Providers[id] = idValue, brokenProvider{}
+		default:
+			first[id], l.config.Tree.Providers[id], l.config.defined[id] = idValue, p.instance, p
+		}
+	}
+}
+
+// typeOf picks the type of a provider by the key that selects it, and reports
+// why if there is not exactly one.
+func typeOf(v value) anyProviderType {
+	var found []anyProviderType
+	var selectors []string
+	// Without a type, only the names of the keys can be checked.
+	untyped := object[struct{}]{noun: "a provider", unsupported: unsupportedProviderKeys}
+	for _, t := range providerTypes {
+		names := t.names()
+		selectors = append(selectors, names[0])
+		if _, ok := v.member(names[0]); ok {
+			found = append(found, t)
+		}
+		for _, name := range append(names, "id") {
+			if untyped.index(name) < 0 {
+				untyped.keys = append(untyped.keys, field(name, "", later(schema{}), func(*struct{}) *value { return new(value) }))
+			}
+		}
+	}
+	if len(found) == 1 {
+		return found[0]
+	}
+	explained := slices.ContainsFunc(untyped.read(nil, v).failed, func(key string) bool {
+		return slices.Contains(selectors, key) || slices.Contains(unsupportedProviderKeys, key)
+	})
+	if len(found) > 1 {
+		v.fail("a provider has both "+quote(found[0].names()[0])+" and "+quote(found[1].names()[0]), "keep one, or make two providers")
+	} else if !explained {
+		v.fail("a provider needs "+alternatives(selectors), "add one of them")
+	}
+	return nil
+}
+
+func providerSchema() schema {
+	var types []schema
+	for _, t := range providerTypes {
+		types = append(types, t.schema())
+	}
+	return schema{"oneOf": types}
+}
+
+// brokenProvider holds the place of a provider that has problems, so that its
+// mounts are not blamed too. Such a configuration is never served.
+type brokenProvider struct {
+	vfs.Provider
+	vfs.Feeder
+}

@@ -1,0 +1,35 @@
+package config
+
+import (
+	"time"
+
+	providerhttp "github.com/skills-fs/skills-fs/provider-http"
+	"github.com/skills-fs/skills-fs/vfs"
+)
+
+type urlConfig = providerhttp.Config
+
+var urlProvider = providerType[urlConfig]{
+	keys: []key[urlConfig]{
+		field("url", "Where each call is posted.", filled,
+			func(c *urlConfig) *string { return &c.URL }),
+		field("headers", "Headers sent with each call.", mapOf(expanded),
+			func(c *urlConfig) *map[string]string { return &c.Headers }),
+		field("timeout", `The deadline of one call. Default "15s".`, duration,
+			func(c *urlConfig) *time.Duration { return &c.Timeout }),
+		nested("retry", "How a failed read is tried again.",
+			field("attempts", "Tries in all; 1 turns retries off. Default 3.", count,
+				func(c *urlConfig) *int { return &c.Retry.Attempts }),
+			field("baseDelay", `The first wait; each later one is about twice the last. Default "100ms".`, duration,
+				func(c *urlConfig) *time.Duration { return &c.Retry.BaseDelay })),
+		nested("breaker", "When calls are refused at once because the provider is down.",
+			field("failures", "Outages in a row that open the breaker. Default 5.", count,
+				func(c *urlConfig) *int { return &c.Breaker.Failures }),
+			field("cooldown", `How long it stays open. Default "5s".`, duration,
+				func(c *urlConfig) *time.Duration { return &c.Breaker.Cooldown })),
+		field("errorKey", `The member of a 2xx reply that marks a failure. Default "error"; "" turns this off.`,
+			refine(prose, func(s string, _ value) (*string, bool) { return &s, true }),
+			func(c *urlConfig) **string { return &c.ErrorKey }),
+	},
+	build: func(c urlConfig) (vfs.Provider, error) { return providerhttp.New(c) },
+}

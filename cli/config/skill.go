@@ -1,0 +1,113 @@
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skills-fs/skills-fs/skillgen"
+)
+
+type skill struct {
+	Skill
+	mounts []value
+}
+
+var skillObject = object[skill]{noun: "a skill", keys: []key[skill]{
+	field("name", "1 to 64 lower-case letters, digits and single inner hyphens.", word,
+		func(s *skill) *string { return &s.Name }).require(),
+	field("description", "What it does and when an agent should use it.", word,
+		func(s *skill) *string { return &s.Description }).require(),
+	field("enabled", "Whether the skill and its mounts are served. Default true.", boolean,
+		func(*skill) *bool { return new(bool) }),
+	field("exposeAtRoot", "Also show it as /SKILL.md and /AGENTS.md.", boolean,
+		func(s *skill) *bool { return &s.ExposeAtRoot }),
+	field("bodyTemplate", "The Go template of the body of SKILL.md.", prose,
+		func(s *skill) *string { return &s.BodyTemplate }),
+	field("bodyTemplateFile", "A file that holds the template of SKILL.md.", fileText,
+		func(s *skill) *string { return &s.BodyTemplate }).insteadOf("bodyTemplate"),
+	field("agentsTemplate", "The Go template of AGENTS.md.", prose,
+		func(s *skill) *string { return &s.AgentsTemplate }),
+	field("agentsTemplateFile", "A file that holds the template of AGENTS.md.", fileText,
+		func(s *skill) *string { return &s.AgentsTemplate }).insteadOf("agentsTemplate"),
+	field("allowedTools", "The tools that an agent may use for it without asking.", listOf(word),
+		func(s *skill) *[]string { return &s.AllowedTools }),
+	field("version", "Its version.", prose,
+		func(s *skill) *string { return &s.Version }),
+	field("author", "Who wrote it.", prose,
+		func(s *skill) *string { return &s.Author }),
+	field("license", "Its licence.", prose,
+		func(s *skill) *string { return &s.License }),
+	field("platforms", "The systems that it works on.", listOf(word),
+		func(s *skill) *[]string { return &s.Platforms }),
+	field("compatibility", "What it needs of its environment.", prose,
+		func(s *skill) *string { return &s.Compatibility }),
+	field("metadata", "More names and texts for its frontmatter.", mapOf(prose),
+		func(s *skill) *map[string]string { return &s.Metadata }),
+	field("scripts", "Files, or folders of them, to copy to scripts/.", attachments,
+		func(s *skill) *[]skillgen.File { return &s.Scripts }),
+	field("references", "Files, or folders of them, to copy to references/.", attachments,
+		func(s *skill) *[]skillgen.File { return &s.References }),
+	field("mounts", "Mounts that come and go with the skill.", listOf(later(reference("mount"))),
+		func(s *skill) *[]value { return &s.mounts }),
+}}
+
+func (l *loader) readSkills() {
+	first := map[string]value{}
+	var sound []vfsSkill
+	var entries []entry
+	for _, v := range l.skills {
+		enabled, _ := v.member("enabled")
+		l.dormant = enabled.kind() == 'f'
+		var s skill
+		e := skillObject.read(&s, v)
+		s.Mounts = slices.Clone(l.readMounts(s.mounts))
+		before := len(l.problems)
+		for _, p := range s.Validate() {
+			if at, fresh := e.blame(p.Key); fresh {
+				at.fail(splitRemedy(quote(at.key) + ": " + p.Message))
+			}
+		}
+		if l.dormant || s.Name == "" {
+			continue
+		}
+		name, _ := v.member("name")
+		if earlier, taken := first[s.Name]; taken {
+			name.failRepeat("skill", s.Name, earlier)
+			continue
+		}
+		first[s.Name] = name
+		if len(e.failed) == 0 && len(l.problems) == before {
+			sound, entries = append(sound, s.Skill), append(entries, e)
+		}
+	}
+	l.dormant = false
+	l.config.Skills = sound
+	l.mountSkills(entries)
+}
+
+// mountSkills adds the files that are generated for the enabled skills. Each is
+// put down to its skill, in case it conflicts with a mount.
+func (l *loader) mountSkills(entries []entry) {
+	if len(entries) == 0 {
+		return
+	}
+	generated, err := vfsSkillMounts(l.config.Skills)
+	if err != nil {
+		entries[0].fail(splitRemedy(err.Error()))
+		return
+	}
+	byName, atRoot := map[string]entry{}, entries[0]
+	for i, s := range slices.Backward(l.config.Skills) {
+		if byName[s.Name] = entries[i]; s.ExposeAtRoot {
+			atRoot = entries[i]
+		}
+	}
+	for _, m := range generated {
+		e := atRoot
+		if rest, ok := strings.CutPrefix(m.Path, "/skills/"); ok {
+			name, _, _ := strings.Cut(rest, "/")
+			e = byName[name]
+		}
+		l.config.Tree.Mounts, l.mountEntries = append(l.config.Tree.Mounts, m), append(l.mountEntries, e)
+	}
+}
