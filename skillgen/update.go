@@ -31,7 +31,7 @@ type found struct {
 }
 
 func (u *update) apply(files []File) error {
-	if err := u.sweep(); err != nil {
+	if err := sweep(u.dir); err != nil {
 		return err
 	}
 	// Removal comes first: an old file may stand where a new folder goes.
@@ -68,11 +68,11 @@ func (u *update) apply(files []File) error {
 }
 
 // sweep removes the temporary files that a crash left.
-func (u *update) sweep() error {
-	entries, err := fs.ReadDir(u.dir.FS(), ".")
+func sweep(dir *os.Root) error {
+	entries, err := fs.ReadDir(dir.FS(), ".")
 	for _, e := range entries {
 		if strings.HasPrefix(e.Name(), tempPrefix) {
-			err = errors.Join(err, u.dir.Remove(e.Name()))
+			err = errors.Join(err, dir.Remove(e.Name()))
 		}
 	}
 	return err

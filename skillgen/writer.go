@@ -156,6 +156,9 @@ func (w *Writer) owns(name string) bool {
 	}
 	defer dir.Close()
 	m, err := readManifest(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		_ = sweep(dir) // a crash may have come before the first manifest was in place
+	}
 	// The copy that someone made of a folder, under a new name, is theirs.
 	return err == nil && m.Owner == w.owner && m.Skill == name
 }
