@@ -3,18 +3,18 @@ package config
 import "github.com/skills-fs/skills-fs/vfs"
 
 var userObject = object[vfs.User]{noun: "a user", keys: []key[vfs.User]{
-	field("name", "The name to sign in with.", word,
+	field("name", "The name to sign in with.", identifier,
 		func(u *vfs.User) *string { return &u.Name }).require(),
 	field("password", `The password, which also serves as a Bearer token. Best given as "${VARIABLE}".`, filled,
 		func(u *vfs.User) *string { return &u.Password }).require(),
-	field("profile", "The profile that limits this user. Default: the whole tree.", word,
+	field("profile", "The profile that limits this user. Default: the whole tree.", identifier,
 		func(u *vfs.User) *string { return &u.Profile }),
 }}
 
 var profileObject = object[vfs.Profile]{noun: "a profile", keys: []key[vfs.Profile]{
-	field("read", "Globs of the paths that can be read.", listOf(word),
+	field("read", "Globs of the paths that can be read.", listOf(identifier),
 		func(p *vfs.Profile) *[]string { return &p.Read }),
-	field("write", "Globs of the paths that can be written.", listOf(word),
+	field("write", "Globs of the paths that can be written.", listOf(identifier),
 		func(p *vfs.Profile) *[]string { return &p.Write }),
 }}
 

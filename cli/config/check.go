@@ -18,7 +18,8 @@ func (l *loader) checkTree() {
 			e = l.profileEntries[p.Name]
 		}
 		at, fresh := e.blame(p.Key)
-		if !fresh || l.partial && (p.Key == "provider" || p.Key == "profile") {
+		// What a name refers to may be in the part that could not be read.
+		if !fresh || l.partial && (at.key == "provider" || at.key == "profile") {
 			continue
 		}
 		message, remedy := splitRemedy(p.Message)

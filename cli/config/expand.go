@@ -6,36 +6,47 @@ import (
 	"unicode/utf8"
 )
 
-// expanded is a string in which variables expand.
-var expanded = refine(prose, func(s string, v value) (string, bool) {
+var (
+	// expanded is a string in which variables expand, and that may be a secret.
+	expanded = refine(prose, func(s string, v value) (string, bool) { return v.expand(s, true) })
+	// filled is expanded text that must not come out empty.
+	filled = notBlank(expanded)
+	// pathText is like filled, but is no secret.
+	pathText = notBlank(refine(prose, func(s string, v value) (string, bool) { return v.expand(s, false) }))
+)
+
+func (v value) expand(s string, secret bool) (string, bool) {
 	if v.source.loader.dormant {
 		return s, true
 	}
-	e := expansion{value: v, text: s, ok: true}
+	e := expansion{value: v, text: s, secret: secret, insert: func(content string) string { return content }, ok: true}
 	e.run(0, true)
-	if hasNUL(e.out.String()) {
+	if strings.ContainsRune(e.out.String(), 0) {
 		return "", v.fail(quote(v.key)+" holds a NUL character", "remove it")
 	}
 	return e.out.String(), e.ok
-})
+}
 
-// filled is expanded text that must not come out empty.
-var filled = refine(expanded, func(s string, v value) (string, bool) {
-	if s == "" && v.literal() != "" {
-		return "", v.fail(quote(v.key)+" is empty once "+quote(v.literal())+" is expanded", "give the variable a value")
-	}
-	return notEmpty(s, v)
-}).with("minLength", 1)
+func notBlank(text shape[string]) shape[string] {
+	return refine(text, func(s string, v value) (string, bool) {
+		if s == "" && v.literal() != "" {
+			return "", v.fail(quote(v.key)+" is empty once "+quote(v.literal())+" is expanded", "give the variable a value")
+		}
+		return notEmpty(s, v)
+	}).with("minLength", 1)
+}
 
 // expansion replaces $NAME, ${NAME}, ${NAME:-default} and $$ in one string. Any
 // other dollar sign stays, so a shell's $1, $@, ${2:-x} and $(...) need no
 // escape. What a variable holds is never expanded again.
 type expansion struct {
 	value
-	text string
-	at   int
-	out  strings.Builder
-	ok   bool
+	text   string
+	secret bool
+	insert func(content string) string // what stands for a variable
+	at     int
+	out    strings.Builder
+	ok     bool
 	// malformed ends the reading, with one problem for all the open braces.
 	malformed bool
 }
@@ -95,7 +106,7 @@ func (e *expansion) variable(depth int, needed bool) {
 	switch {
 	case !needed:
 	case set:
-		e.out.WriteString(content)
+		e.out.WriteString(e.insert(content))
 	case !braced && e.mayBeSecret(start, name):
 		e.ok = e.fail("a $ in "+quote(e.key)+" starts the name of a variable that is not set (not shown, as it may be part of a secret)",
 			"write ${NAME} for a variable, or "+escapeRemedy)
@@ -108,11 +119,7 @@ func (e *expansion) variable(depth int, needed bool) {
 // dollar sign in it, as in "pa$sword", from one that was meant as a variable.
 func (e *expansion) mayBeSecret(start int, name string) bool {
 	midWord := start > 0 && isNameByte(e.text[start-1])
-	lowerCase := name != strings.ToUpper(name)
-	if e.key == "password" {
-		return midWord || lowerCase
-	}
-	return midWord && lowerCase
+	return e.secret && (midWord || e.key == "password" && name != strings.ToUpper(name))
 }
 
 func leadingName(s string) string {

@@ -14,7 +14,7 @@ import (
 )
 
 // hostPath is the absolute form of a path that Options.AllowPath has let by.
-var hostPath = refine(filled, func(path string, v value) (string, bool) {
+var hostPath = refine(pathText, func(path string, v value) (string, bool) {
 	if v.source.loader.dormant {
 		return "", true
 	}
@@ -69,13 +69,18 @@ func readFile(path string, v value) (hostFile, bool) {
 
 var fileBytes = refine(fileContent, func(f hostFile, _ value) ([]byte, bool) { return f.data, true })
 
-// fileText gives the same text whichever editor saved the file.
+// fileText gives the same text whichever editor saved the file. All that name
+// one file share one copy.
 var fileText = refine(fileContent, func(f hostFile, v value) (string, bool) {
-	text := decodeText(f.data)
-	if firstNonText(text) >= 0 {
-		return "", v.fail(quote(f.path)+" is not UTF-8 text", "save it as UTF-8")
+	texts := v.source.loader.texts
+	if _, done := texts[f.path]; !done {
+		text := decodeText(f.data)
+		if firstNonText(text) >= 0 {
+			return "", v.fail(quote(f.path)+" is not UTF-8 text", "save it as UTF-8")
+		}
+		texts[f.path] = string(text)
 	}
-	return strings.ReplaceAll(string(text), "\r\n", "\n"), true
+	return texts[f.path], true
 })
 
 // whenAwake touches a hostPath, unless it belongs to a disabled skill.

@@ -50,7 +50,7 @@ func (l *loader) open(src *source, p HostPath, byGlob bool) {
 			return
 		}
 	}
-	stamp := [2]int64{info.Size(), info.ModTime().UnixNano()}
+	stamp := stampOf(info)
 	if slices.ContainsFunc(l.merged[stamp], func(other fs.FileInfo) bool { return os.SameFile(other, info) }) {
 		return
 	}
@@ -86,11 +86,12 @@ func (l *loader) include(v value) {
 }
 
 func (v value) includedPaths() (paths []string, byGlob, ok bool) {
-	text, ok := filled.read(v)
+	text, ok := pathText.read(v)
 	if !ok {
 		return nil, false, false
 	}
-	if !strings.ContainsAny(text, "*?[{") {
+	glob, isGlob := v.asGlob()
+	if !isGlob || v.exists(text) {
 		path, ok := v.absolute(text)
 		if !ok {
 			return nil, false, false
@@ -98,7 +99,7 @@ func (v value) includedPaths() (paths []string, byGlob, ok bool) {
 		return []string{path}, false, true
 	}
 	// The folder is split off first, so that brackets in its name stay text.
-	base, pattern := doublestar.SplitPattern(filepath.ToSlash(text))
+	base, pattern := doublestar.SplitPattern(glob)
 	if !doublestar.ValidatePattern(pattern) {
 		return nil, true, v.fail(quote(text)+" is not a valid glob", `close each [ and {, or put \\ before it`)
 	}
@@ -121,6 +122,31 @@ func (v value) includedPaths() (paths []string, byGlob, ok bool) {
 		paths[i] = filepath.Join(base, path)
 	}
 	return paths, true, true
+}
+
+const globSigns = "*?[{"
+
+var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+
+// asGlob expands v so that what its variables hold stays text, and tells
+// whether the rest makes it a glob.
+func (v value) asGlob() (glob string, isGlob bool) {
+	expand := func(insert func(string) string) string {
+		e := expansion{value: v, text: filepath.ToSlash(v.literal()), insert: insert}
+		e.run(0, true)
+		return e.out.String()
+	}
+	written := expand(func(string) string { return "" })
+	return expand(func(s string) string { return globEscaper.Replace(filepath.ToSlash(s)) }), strings.ContainsAny(written, globSigns)
+}
+
+// exists lets a file such as "app [old].json" be named as it is.
+func (v value) exists(path string) bool {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(v.source.dir, path)
+	}
+	_, err := allowedFS{path, v}.Stat(".")
+	return err == nil
 }
 
 // nameOf spells an included path the way that s itself was named, which is

@@ -17,9 +17,9 @@ type loader struct {
 
 	sizeLimit, fileLimit int64
 	depthLimit           int
-	size                 int64                      // of the files merged so far
-	merged               map[[2]int64][]fs.FileInfo // by size and time, which one file has under any name
-	settings             map[string]Position        // where each was first set
+	size                 int64 // of the files merged so far
+	merged               map[stamp][]fs.FileInfo
+	settings             map[string]Position // where each was first set
 	// partial is set if some definitions could not be read, so that a name which
 	// seems unknown may be among them.
 	partial bool
@@ -31,6 +31,7 @@ type loader struct {
 	dormant  bool
 	listed   map[[2]string]bool // the paths and keys in config.HostPaths
 	contents map[string]hostFile
+	texts    map[string]string
 
 	// Where each part of config.Tree came from.
 	mountEntries, userEntries []entry
@@ -50,10 +51,11 @@ func newLoader(opts Options) *loader {
 		sizeLimit:      16 << 20,
 		fileLimit:      64 << 20,
 		depthLimit:     32,
-		merged:         map[[2]int64][]fs.FileInfo{},
+		merged:         map[stamp][]fs.FileInfo{},
 		settings:       map[string]Position{},
 		listed:         map[[2]string]bool{},
 		contents:       map[string]hostFile{},
+		texts:          map[string]string{},
 		profileEntries: map[string]entry{},
 	}
 	maps.Copy(l.config.Tree.Providers, opts.Providers)

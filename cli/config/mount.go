@@ -19,7 +19,7 @@ var (
 	kindShape = oneOf(mountKinds...)
 
 	commonMountKeys = []key[mount]{
-		field("path", `Where it stands in the tree. A segment ":name" or "{name}" is a parameter.`, word,
+		field("path", `Where it stands in the tree. A segment ":name" or "{name}" is a parameter.`, identifier,
 			func(m *mount) *string { return &m.Path }).require(),
 		field("kind", "What it is.", kindShape,
 			func(m *mount) *vfs.Kind { return &m.Kind }).require(),
@@ -29,9 +29,9 @@ var (
 			func(m *mount) *string { return &m.Description }),
 	}
 
-	providerKey = field("provider", "The id of its provider.", word,
+	providerKey = field("provider", "The id of its provider.", identifier,
 		func(m *mount) *string { return &m.Provider })
-	readKey = field("read", "The action that reads a file, lists a folder or feeds a stream.", word,
+	readKey = field("read", "The action that reads a file, lists a folder or feeds a stream.", identifier,
 		func(m *mount) *string { return &m.Read })
 	cacheKey = field("cacheTTL", "How long a read is reused. Default: never.", durationOrZero,
 		func(m *mount) *time.Duration { return &m.CacheTTL })
@@ -52,7 +52,7 @@ var keysOfKind = map[vfs.Kind][]key[mount]{
 	},
 	vfs.KindAPI: {
 		providerKey, readKey, cacheKey, timeoutKey,
-		field("write", "The action that a write performs.", word,
+		field("write", "The action that a write performs.", identifier,
 			func(m *mount) *string { return &m.Write }),
 		field("writeParams", `How a payload becomes parameters. Default "json".`, oneOf(vfs.WriteJSON, vfs.WriteRaw, vfs.WriteBase64),
 			func(m *mount) *vfs.WriteParams { return &m.WriteParams }),
@@ -81,13 +81,9 @@ var keysOfKind = map[vfs.Kind][]key[mount]{
 		field("backpressure", `What a write to a full stream does. Default "block".`,
 			oneOf(vfs.BackpressureBlock, vfs.BackpressureDrop, vfs.BackpressureError),
 			func(m *mount) *vfs.Backpressure { return &m.Backpressure }),
-		{name: "shared", read: func(_ *mount, v value) bool {
-			shared, ok := boolean.read(v)
-			return ok && (!shared || v.fail("a shared stream is not supported by this version", `remove "shared"`))
-		}},
 	},
 	vfs.KindLink: {
-		field("link", "Its target: absolute in this tree, or relative to the link's folder.", word,
+		field("link", "Its target: absolute in this tree, or relative to the link's folder.", identifier,
 			func(m *mount) *string { return &m.Link }).require(),
 	},
 	vfs.KindMemory: {capacityKey},
@@ -103,7 +99,7 @@ var keysOfKind = map[vfs.Kind][]key[mount]{
 // kind is missing or wrong, which may have any key, so that its other problems
 // show in the same run.
 var mountObjects = func() map[vfs.Kind]*object[mount] {
-	unknown := &object[mount]{noun: "a mount", keys: slices.Clone(commonMountKeys)}
+	unknown := &object[mount]{noun: "a mount", keys: slices.Clone(commonMountKeys), unsupported: []string{"shared"}}
 	objects := map[vfs.Kind]*object[mount]{"": unknown}
 	kindsOf := map[string][]string{}
 	for _, kind := range mountKinds {
@@ -115,9 +111,10 @@ var mountObjects = func() map[vfs.Kind]*object[mount] {
 			kindsOf[k.name] = append(kindsOf[k.name], string(kind))
 		}
 		objects[kind] = &object[mount]{
-			noun:      "a mount of kind " + quote(string(kind)),
-			keys:      slices.Concat(commonMountKeys, keysOfKind[kind]),
-			elsewhere: func(name string) []string { return kindsOf[name] },
+			noun:        "a mount of kind " + quote(string(kind)),
+			keys:        slices.Concat(commonMountKeys, keysOfKind[kind]),
+			elsewhere:   func(name string) []string { return kindsOf[name] },
+			unsupported: unknown.unsupported,
 		}
 	}
 	return objects

@@ -22,7 +22,7 @@ type object[T any] struct {
 // key is one key of an object.
 type key[T any] struct {
 	name, doc string
-	schema    schema // nil keeps the key out of the JSON Schema
+	schema    schema
 	required  bool
 	excludes  string // a key that cannot stand beside this one
 	read      func(*T, value) bool
@@ -61,10 +61,13 @@ func (o *object[T]) read(t *T, v value) entry {
 		return e
 	}
 	var seen uint64
+	var misspelt []string
 	for name, member := range v.distinctMembers() {
 		i := o.index(name.key)
 		if i < 0 {
-			e.failed = append(e.failed, o.refuse(name))
+			if meant := o.refuse(name); meant != "" && !slices.Contains(misspelt, meant) {
+				misspelt = append(misspelt, meant)
+			}
 			continue
 		}
 		seen |= 1 << i
@@ -76,6 +79,11 @@ func (o *object[T]) read(t *T, v value) entry {
 		}
 		if !k.read(t, member) {
 			e.failed = append(e.failed, k.name)
+		}
+	}
+	for _, meant := range misspelt {
+		if _, alsoSet := v.member(meant); !alsoSet || o.index(meant) < 0 {
+			e.failed = append(e.failed, meant)
 		}
 	}
 	for i := range o.keys {
@@ -99,9 +107,7 @@ func (o *object[T]) index(name string) int {
 func (o *object[T]) names() []string {
 	var names []string
 	for _, k := range o.keys {
-		if k.schema != nil {
-			names = append(names, k.name)
-		}
+		names = append(names, k.name)
 	}
 	return names
 }
@@ -109,15 +115,15 @@ func (o *object[T]) names() []string {
 // refuse reports a key that the object does not take, and gives the key that
 // was probably meant.
 func (o *object[T]) refuse(name value) (meant string) {
-	if slices.Contains(o.unsupported, name.key) {
-		name.fail(quote(name.key)+" is not supported by this version", "remove it")
-		return name.key
-	}
 	if o.elsewhere != nil {
 		if others := o.elsewhere(name.key); len(others) > 0 {
 			name.fail(quote(name.key)+" does not apply to "+o.noun, "remove it: it is for "+alternatives(others))
 			return name.key
 		}
+	}
+	if slices.Contains(o.unsupported, name.key) {
+		name.fail(quote(name.key)+" is not supported by this version of skills-fs", "remove it")
+		return name.key
 	}
 	meant, remedy := suggest(name.key, o.names())
 	name.fail("unknown key "+quote(name.key)+" in "+o.noun, remedy)
@@ -147,9 +153,6 @@ func (o *object[T]) schema() schema {
 	properties, excluded := schema{}, schema{}
 	var required []string
 	for _, k := range o.keys {
-		if k.schema == nil {
-			continue
-		}
 		properties[k.name] = k.schema.with("description", k.doc)
 		if k.required {
 			required = append(required, k.name)
@@ -172,6 +175,8 @@ func (o *object[T]) schema() schema {
 func nested[T any](name, doc string, keys ...key[T]) key[T] {
 	o := &object[T]{noun: quote(name), keys: keys}
 	return key[T]{name: name, doc: doc, schema: o.schema(), read: func(t *T, v value) bool {
-		return len(o.read(t, v).failed) == 0
+		before := len(v.source.loader.problems)
+		o.read(t, v)
+		return len(v.source.loader.problems) == before
 	}}
 }

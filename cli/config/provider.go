@@ -3,14 +3,15 @@ package config
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/skills-fs/skills-fs/vfs"
 )
 
-// providerTypes lists every type of provider. Each has a file of its own.
-var providerTypes = []anyProviderType{urlProvider, commandProvider}
+// providerTypes lists every type of provider. Each adds itself, from a file of
+// its own.
+var providerTypes []anyProviderType
 
+// unsupportedProviderKeys are refused for as long as no type takes them.
 var unsupportedProviderKeys = []string{"mcp", "openapi", "subject", "mountAt", "baseUrl", "include", "exclude"}
 
 // providerType is a type of provider whose definition is a D. Two equal
@@ -36,7 +37,7 @@ type provider struct {
 }
 
 func (t providerType[D]) object() *object[D] {
-	id := field("id", "The name by which mounts refer to it.", word, func(*D) *string { return new(string) })
+	id := field("id", "The name by which mounts refer to it.", identifier, func(*D) *string { return new(string) })
 	return &object[D]{
 		noun:        "a " + quote(t.keys[0].name) + " provider",
 		keys:        slices.Concat([]key[D]{id.require(), t.keys[0].require()}, t.keys[1:]),
@@ -51,8 +52,7 @@ func (t providerType[D]) define(v value, old *provider) *provider {
 	form := t.object()
 	form.elsewhere = typesWithKey
 	var definition D
-	failed := form.read(&definition, v).failed
-	if slices.Contains(failed, t.keys[0].name) {
+	if len(form.read(&definition, v).failed) > 0 {
 		return nil
 	}
 	if old != nil && reflect.DeepEqual(old.definition, definition) {
@@ -60,22 +60,28 @@ func (t providerType[D]) define(v value, old *provider) *provider {
 	}
 	instance, err := t.build(definition)
 	if err != nil {
-		subjectOf(err, v).fail(splitRemedy(err.Error()))
+		v.fail(splitRemedy(err.Error()))
 		return nil
 	}
 	return &provider{definition, instance}
 }
 
-// subjectOf finds the key that an error of a provider starts by naming, as in
-// "url is ..." or "a header name is ...", or else gives the whole provider.
-func subjectOf(err error, v value) value {
-	words := strings.Fields(err.Error())
-	for name, member := range v.members() {
-		if slices.Contains(words[:min(2, len(words))], strings.TrimSuffix(name.key, "s")) {
-			return member
+// pairs is a map of names to texts. A provider's constructor stops at its first
+// fault, so try shows it each pair alone. The name goes first: a bad one may be
+// a whole "NAME=secret", which other problems would quote.
+func pairs(text shape[string], remedy string, try func(map[string]string) error) shape[map[string]string] {
+	return mapOf(shape[string]{text.schema, func(v value) (string, bool) {
+		if !v.accepted(try(map[string]string{v.key: ""}), remedy) {
+			return "", false
 		}
-	}
-	return v
+		s, ok := text.read(v)
+		return s, ok && v.accepted(try(map[string]string{v.key: s}), remedy)
+	}})
+}
+
+// accepted reports the error of a provider's constructor, if there is one.
+func (v value) accepted(err error, remedy string) bool {
+	return err == nil || v.fail(err.Error(), remedy)
 }
 
 func typesWithKey(name string) (types []string) {

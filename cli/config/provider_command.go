@@ -13,13 +13,15 @@ import (
 
 type commandConfig = providerlocal.CommandConfig
 
+func init() { providerTypes = append(providerTypes, commandProvider) }
+
 var commandProvider = providerType[commandConfig]{
 	keys: []key[commandConfig]{
 		{
 			name: "command", doc: "The program to run for each call, and its arguments.",
 			schema: listOf(argument).with("minItems", 1).schema, read: readCommand,
 		},
-		field("env", "Variables to add to the program's environment.", mapOf(argument),
+		field("env", "Variables to add to the program's environment.", environment,
 			func(c *commandConfig) *map[string]string { return &c.Env }),
 		field("timeout", `The deadline of one call. Default "15s".`, duration,
 			func(c *commandConfig) *time.Duration { return &c.Timeout }),
@@ -33,6 +35,11 @@ var argument = refine(expanded, func(s string, v value) (string, bool) {
 		return s, true
 	}
 	return v.withHome(s)
+})
+
+var environment = pairs(argument, `each variable is written like "NAME": "value"`, func(pair map[string]string) error {
+	_, err := providerlocal.NewCommand(commandConfig{Argv: []string{"program"}, Env: pair})
+	return err
 })
 
 func readCommand(c *commandConfig, v value) (ok bool) {

@@ -9,11 +9,13 @@ import (
 
 type urlConfig = providerhttp.Config
 
+func init() { providerTypes = append(providerTypes, urlProvider) }
+
 var urlProvider = providerType[urlConfig]{
 	keys: []key[urlConfig]{
-		field("url", "Where each call is posted.", filled,
+		field("url", "Where each call is posted.", endpoint,
 			func(c *urlConfig) *string { return &c.URL }),
-		field("headers", "Headers sent with each call.", mapOf(expanded),
+		field("headers", "Headers sent with each call.", headers,
 			func(c *urlConfig) *map[string]string { return &c.Headers }),
 		field("timeout", `The deadline of one call. Default "15s".`, duration,
 			func(c *urlConfig) *time.Duration { return &c.Timeout }),
@@ -32,4 +34,21 @@ var urlProvider = providerType[urlConfig]{
 			func(c *urlConfig) **string { return &c.ErrorKey }),
 	},
 	build: func(c urlConfig) (vfs.Provider, error) { return providerhttp.New(c) },
+}
+
+var endpoint = refine(filled, func(url string, v value) (string, bool) {
+	return url, v.accepted(tryURL(urlConfig{URL: url}), `write it like "http://localhost:9000/invoke"`)
+})
+
+var headers = pairs(expanded, `each header is written like "Authorization": "Bearer ${TOKEN}"`, func(pair map[string]string) error {
+	return tryURL(urlConfig{URL: "http://localhost", Headers: pair})
+})
+
+// tryURL asks the provider what it would refuse. Making one connects to nothing.
+func tryURL(c urlConfig) error {
+	p, err := providerhttp.New(c)
+	if err != nil {
+		return err
+	}
+	return p.Close()
 }

@@ -30,5 +30,5 @@ func wholeSchema() schema {
 		with("title", "skills-fs configuration").
 		with("allowComments", true). // these two are for Visual Studio Code
 		with("allowTrailingCommas", true).
-		with("definitions", schema{"mount": mountSchema()})
+		with("definitions", schema{"mount": mountSchema(), "provider": providerSchema()})
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/dustin/go-humanize"
 )
@@ -51,6 +52,15 @@ var prose = stringLike(`"text", in quotes`)
 
 // word is prose that must not be empty, since empty would read as not set.
 var word = refine(prose, notEmpty).with("minLength", 1)
+
+// identifier is a word that something else must match exactly, so that what
+// cannot be seen in it is a mistake.
+var identifier = refine(word, func(s string, v value) (string, bool) {
+	if s != strings.TrimSpace(s) || strings.ContainsFunc(s, unicode.IsControl) {
+		return "", v.fail(quote(s)+" has a space at one end, or a control character", "remove it")
+	}
+	return s, true
+})
 
 func notEmpty(s string, v value) (string, bool) {
 	return s, s != "" || v.fail(quote(v.key)+" is empty", "give it a value")
@@ -204,5 +214,3 @@ var proseOrObject = shape[string]{schema{"type": []string{"string", "object"}}, 
 	plain, ok := anyObject.read(v)
 	return string(plain), ok
 }}
-
-func hasNUL(s string) bool { return strings.IndexByte(s, 0) >= 0 }

@@ -103,10 +103,10 @@ func (l *loader) mountSkills(entries []entry) {
 		}
 	}
 	for _, m := range generated {
-		e := atRoot
-		if rest, ok := strings.CutPrefix(m.Path, "/skills/"); ok {
-			name, _, _ := strings.Cut(rest, "/")
-			e = byName[name]
+		name, _, _ := strings.Cut(strings.TrimPrefix(m.Path, "/skills/"), "/")
+		e, named := byName[name]
+		if !named {
+			e = atRoot
 		}
 		l.config.Tree.Mounts, l.mountEntries = append(l.config.Tree.Mounts, m), append(l.mountEntries, e)
 	}

@@ -18,11 +18,12 @@ import (
 // without a bound, and a stack overflow cannot be recovered from.
 const maxNesting = 200
 
-// decodeText follows a byte-order mark, and drops it.
+// decodeText follows a byte-order mark, drops it, and ends each line with \n. A
+// lone \r ends a line in an editor, so it must end a comment too.
 func decodeText(data []byte) []byte {
 	// Neither decoder fails: they replace or pass on what is invalid.
 	text, _, _ := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
-	return text
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }
 
 // parse reads the file's syntax, and reports the first fault in it.
@@ -48,7 +49,7 @@ func (s *source) parse(data []byte) (value, bool) {
 		if root.Value == nil && !strings.Contains(err.Error(), "parsing string") {
 			return fail(0, "the file holds no configuration", "write a JSON object, such as {}")
 		}
-		at = len(bytes.TrimRight(s.text, " \t\r\n")) // where the user stopped typing
+		at = len(bytes.TrimRight(s.text, " \t\n")) // where the user stopped typing
 	}
 	message, remedy := explain(errors.Unwrap(err), s.text[at:])
 	return fail(at, message, remedy)
@@ -79,6 +80,8 @@ func explain(err error, rest []byte) (message, remedy string) {
 		return "this comment does not end", "close it with */"
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return "the file ends too soon", `close each ", [ and { above`
+	case bytes.HasPrefix(rest, []byte("```")):
+		return "this is a Markdown code fence", "delete the lines that start with ```"
 	case next == '#':
 		return "# does not start a comment", "use //"
 	case next > unicode.MaxASCII && !unicode.IsLetter(next):

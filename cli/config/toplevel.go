@@ -12,17 +12,17 @@ var ownerID = integer[uint32](0, math.MaxUint32-1) // the last one means "nobody
 
 var topLevel = object[loader]{
 	noun:        "the configuration",
-	unsupported: []string{"cluster"},
+	unsupported: []string{"cluster", "mcpServers"},
 	keys: []key[loader]{
 		section("mounts", "The files and folders of the tree.", reference("mount"),
 			func(l *loader) *[]value { return &l.mounts }),
-		section("providers", "What answers the reads and the writes of mounts.", providerSchema(),
+		section("providers", "What answers the reads and the writes of mounts.", reference("provider"),
 			func(l *loader) *[]value { return &l.providers }),
 		section("skills", "Guides for agents, each with any mounts of its own.", skillObject.schema(),
 			func(l *loader) *[]value { return &l.skills }),
 		section("users", "Who may sign in over the network.", userObject.schema(),
 			func(l *loader) *[]value { return &l.users }),
-		section("includes", "More files, or globs, to merge.", filled.schema,
+		section("includes", "More files, or globs, to merge.", pathText.schema,
 			func(l *loader) *[]value { return &l.includes }),
 		{
 			name: "profiles", doc: "Named limits on what a caller can see and change.",
