@@ -31,6 +31,9 @@ type Config struct {
 	// Profile limits every caller, beside any profile of its own.
 	Profile string
 
+	// NoSys leaves out /sys, for a tree that is one stored folder and no more.
+	NoSys bool
+
 	// Logger gets warnings. Default: slog.Default().
 	Logger *slog.Logger
 	// Observers are told of every operation.

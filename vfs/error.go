@@ -146,3 +146,8 @@ func located(op, path string, err error) error {
 	}
 	return out
 }
+
+// reasonOf gives what an error says, without its code or its place.
+func reasonOf(err error) string {
+	return located("", "", err).(*Error).Message() //nolint:errorlint // located makes nothing else
+}

@@ -1,0 +1,150 @@
+package vfs
+
+import (
+	"context"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/singleflight"
+)
+
+// cache keeps what providers have answered, within a bound.
+type cache struct {
+	answers *otter.Cache[cacheKey, answer]
+	stamps  *otter.Cache[cacheKey, *stamp]
+	flights singleflight.Group
+	misses  atomic.Uint64
+	hits    [16]struct {
+		atomic.Uint64
+		_ [56]byte // so that readers of different mounts share no cache line
+	}
+}
+
+type cacheKey struct {
+	mount uint64
+	path  string
+}
+
+func keyOf(at place) cacheKey { return cacheKey{at.mount.id, at.path} }
+
+// answer is a read or a listing.
+type answer struct {
+	data       []byte
+	listing    []listed
+	size       int // the bytes that it holds
+	generation uint64
+	ttl        time.Duration
+}
+
+// maxStamps bounds the paths with a parameter whose time of change is kept.
+const maxStamps = 1 << 16
+
+func newCache(limit int64) *cache {
+	const overhead = 192
+	return &cache{
+		answers: otter.Must(&otter.Options[cacheKey, answer]{
+			MaximumWeight: uint64(limit),
+			Weigher: func(k cacheKey, a answer) uint32 {
+				return uint32(min(int64(overhead+len(k.path)+a.size), math.MaxUint32))
+			},
+			ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[cacheKey, answer]) time.Duration { return e.Value.ttl }),
+		}),
+		stamps: otter.Must(&otter.Options[cacheKey, *stamp]{MaximumSize: maxStamps}),
+	}
+}
+
+func (c *cache) stop() {
+	c.answers.StopAllGoroutines()
+	c.stamps.StopAllGoroutines()
+}
+
+func (c *cache) get(at place, p *provider) (answer, bool) {
+	a, ok := c.answers.GetIfPresent(keyOf(at))
+	if ok = ok && a.generation == p.state.generation.Load(); ok {
+		c.hits[at.mount.id%uint64(len(c.hits))].Add(1)
+	}
+	return a, ok
+}
+
+// fill loads an answer and keeps it for ttl. Concurrent misses share one load,
+// which goes on if they leave; a miss after an action never joins an older one.
+func (c *cache) fill(ctx context.Context, at place, p *provider, ttl time.Duration, load func(context.Context) (answer, error)) (answer, error) {
+	generation := p.state.generation.Load()
+	flight := c.flights.DoChan(fmt.Sprintf("%d %d %s", at.mount.id, generation, at.path), func() (any, error) {
+		if a, ok := c.get(at, p); ok {
+			return a, nil
+		}
+		c.misses.Add(1)
+		a, err := load(context.WithoutCancel(ctx))
+		if err == nil {
+			c.put(at, a, generation, ttl)
+		}
+		return a, err
+	})
+	select {
+	case result := <-flight:
+		return result.Val.(answer), result.Err
+	case <-ctx.Done():
+		return answer{}, ctx.Err()
+	}
+}
+
+func (c *cache) put(at place, a answer, generation uint64, ttl time.Duration) {
+	a.generation, a.ttl = generation, ttl
+	c.answers.Set(keyOf(at), a)
+}
+
+// stamp is when a path was first seen with its present content. Providers give
+// no times, and tools such as make and rsync rely on them.
+type stamp struct {
+	hash    uint64
+	changed time.Time
+}
+
+// stamper keeps the stamps of one mount.
+type stamper struct {
+	cache *cache
+	fixed atomic.Pointer[stamp] // for a path with no parameter
+}
+
+func (s *stamper) load(at place) *stamp {
+	if at.mount.pattern.Fixed() {
+		return s.fixed.Load()
+	}
+	last, _ := s.cache.stamps.GetIfPresent(keyOf(at))
+	return last
+}
+
+func (s *stamper) store(at place, next *stamp) {
+	if at.mount.pattern.Fixed() {
+		s.fixed.Store(next)
+	} else {
+		s.cache.stamps.Set(keyOf(at), next)
+	}
+}
+
+func (s *stamper) describe(at place) (size int64, changed time.Time) {
+	if last := s.load(at); last != nil {
+		changed = last.changed
+	}
+	return NominalSize, changed
+}
+
+var stampSeed = maphash.MakeSeed()
+
+// saw notes the content of a path. The first content keeps the mount's time,
+// which a stat before it has already reported.
+func (s *stamper) saw(at place, content []byte) {
+	switch last, hash := s.load(at), maphash.Bytes(stampSeed, content); {
+	case last == nil:
+		s.store(at, &stamp{hash: hash})
+	case last.hash != hash:
+		s.store(at, &stamp{hash, time.Now()})
+	}
+}
+
+func (s *stamper) touch(at place) { s.store(at, &stamp{changed: time.Now()}) }

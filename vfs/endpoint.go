@@ -1,0 +1,198 @@
+package vfs
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// provider is a [Provider] in a table.
+type provider struct {
+	id    string
+	impl  Provider
+	state *providerState
+}
+
+// providerState outlives the reloads that keep a provider's id.
+type providerState struct {
+	// generation moves before and after each action. A cached read is good only
+	// within the generation in which its call began.
+	generation      atomic.Uint64
+	calls, failures atomic.Uint64
+	outage          atomic.Pointer[Error] // why the last call got no answer
+}
+
+func (p *provider) health() error {
+	if h, ok := p.impl.(HealthReporter); ok {
+		return h.Health()
+	}
+	return nil
+}
+
+// providerError is a failure that a provider answered with.
+type providerError struct{ cause *Error }
+
+func (e *providerError) Error() string { return e.cause.Error() }
+func (e *providerError) Unwrap() error { return e.cause }
+
+// endpoint makes the provider calls of one mount.
+type endpoint struct {
+	fs       *FileSystem
+	provider *provider
+	timeout  time.Duration
+	queue    *semaphore.Weighted // nil unless the mount is serial
+}
+
+func (b builder) endpoint(m *mount) endpoint {
+	e := endpoint{fs: b.fs, provider: b.providers[m.entry.Provider], timeout: m.entry.Timeout}
+	if limited, ok := e.provider.impl.(TimeLimiter); ok && e.timeout == 0 {
+		e.timeout = limited.Timeout()
+	}
+	if e.timeout <= 0 {
+		e.timeout = DefaultTimeout
+	}
+	return e
+}
+
+// call is a provider call that has started.
+type call struct {
+	done    chan struct{}
+	cancel  context.CancelFunc
+	settled atomic.Bool
+	// These are set before done is closed.
+	data []byte
+	err  error
+}
+
+// start waits for the mount's turn, and starts a call that ctx does not stop.
+// settle, if there is one, runs before any waiter learns the outcome.
+func (e *endpoint) start(ctx context.Context, c Client, at place, req Request, settle func(*call)) (*call, error) {
+	if e.queue != nil && !e.queue.TryAcquire(1) {
+		if err := e.queue.Acquire(ctx, 1); err != nil {
+			return nil, Errorf(Code(err), "stopped while waiting for an earlier call to this file; nothing was sent")
+		}
+	}
+	op, state := OpFetch, e.provider.state
+	if req.Intent == IntentWrite {
+		if !e.fs.actions.enter() {
+			e.leaveQueue()
+			return nil, errShutdown
+		}
+		op = OpAction
+		state.generation.Add(1)
+	}
+	req.MaxResponse = e.fs.config.Limits.Response
+	started := c.begin()
+	bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), e.timeout)
+	running := &call{done: make(chan struct{}), cancel: cancel}
+	finish := func(data []byte, err error) {
+		if running.settled.Swap(true) {
+			return
+		}
+		running.data, running.err = e.judge(bounded, req, data, err)
+		if op == OpAction {
+			state.generation.Add(1)
+			defer e.fs.actions.leave()
+		}
+		if settle != nil {
+			settle(running)
+		}
+		c.observe(Operation{Op: op, Path: at.path, Err: running.err, Provider: e.provider.id, Action: req.Action}, at, started)
+		e.leaveQueue()
+		close(running.done)
+	}
+	// The deadline holds even for a provider that ignores its context.
+	disarm := context.AfterFunc(bounded, func() { finish(nil, bounded.Err()) })
+	go func() {
+		var data []byte
+		err := error(errGoexit)
+		defer func() {
+			if fault := recover(); fault != nil {
+				e.fs.config.Logger.Error("provider panicked", "provider", e.provider.id, "action", req.Action, "panic", fault, "stack", string(debug.Stack()))
+				err = Errorf(syscall.EIO, "the provider crashed: %v", fault)
+			}
+			disarm()
+			finish(data, err)
+			cancel()
+		}()
+		data, err = e.provider.impl.Call(bounded, req)
+	}()
+	return running, nil
+}
+
+var errGoexit = Errorf(syscall.EIO, "the provider ended without an answer")
+
+func (e *endpoint) leaveQueue() {
+	if e.queue != nil {
+		e.queue.Release(1)
+	}
+}
+
+// judge turns what a provider returned into an outcome, and counts it.
+func (e *endpoint) judge(ctx context.Context, req Request, data []byte, err error) ([]byte, error) {
+	state := e.provider.state
+	state.calls.Add(1)
+	var failure *Error
+	switch own, isOwn := errors.AsType[*Error](err); {
+	case err == nil && int64(len(data)) <= req.MaxResponse:
+		if state.outage.Load() != nil {
+			state.outage.Store(nil)
+		}
+		return data, nil
+	case err == nil && req.Intent == IntentWrite:
+		failure = Errorf(syscall.EFBIG, "the action was performed, but its result is larger than the limit of %d bytes", req.MaxResponse)
+	case err == nil:
+		failure = Errorf(syscall.EFBIG, "the response is larger than the limit of %d bytes; ask for less", req.MaxResponse)
+	case errors.Is(ctx.Err(), context.Canceled):
+		return nil, ctx.Err() // its reader has left
+	case ctx.Err() != nil && req.Intent == IntentWrite:
+		failure = Errorf(syscall.ETIMEDOUT, "provider %s did not answer within %v; the action may or may not have happened, so check before you repeat it", e.provider.id, e.timeout)
+	case ctx.Err() != nil:
+		failure = Errorf(syscall.ETIMEDOUT, "provider %s did not answer within %v; try again later", e.provider.id, e.timeout)
+	case isOwn && own.Code != 0 && own.Code != syscall.EINTR && own.Code != syscall.EAGAIN:
+		failure = own
+	default:
+		// EINTR and EAGAIN end here too, since programs repeat a call that gives them.
+		failure = &Error{Code: syscall.EIO, Reason: err.Error(), Err: err}
+	}
+	state.failures.Add(1)
+	if failure.Code == syscall.EHOSTDOWN || failure.Code == syscall.ETIMEDOUT {
+		state.outage.Store(failure)
+	} else {
+		state.outage.Store(nil)
+	}
+	return nil, &providerError{failure}
+}
+
+// wait reports whether the call ended before ctx did.
+func (running *call) wait(ctx context.Context) bool {
+	select {
+	case <-running.done:
+	case <-ctx.Done():
+		select {
+		case <-running.done:
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// fetch makes a call that has no effect, so it is dropped if its reader leaves.
+func (e *endpoint) fetch(ctx context.Context, c Client, at place, intent Intent) ([]byte, error) {
+	req := Request{Action: at.mount.entry.Read, Params: pathParams(at), Intent: intent}
+	running, err := e.start(ctx, c, at, req, nil)
+	if err != nil {
+		return nil, err
+	}
+	if !running.wait(ctx) {
+		running.cancel()
+		return nil, ctx.Err()
+	}
+	return running.data, running.err
+}

@@ -1,0 +1,146 @@
+package vfs
+
+import (
+	"context"
+	"io/fs"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/skills-fs/skills-fs/radix"
+	"github.com/skills-fs/skills-fs/vfs/storage"
+)
+
+// Entry is one name in a folder.
+type Entry struct {
+	Name string
+
+	folder *place
+	mount  *mount
+	stored *storage.Info
+}
+
+// listed is a name that a provider or a backend gives.
+type listed struct {
+	name   string
+	mode   fs.FileMode // the type
+	stored *storage.Info
+}
+
+// Path returns the entry's real path.
+func (e Entry) Path() string { return join(e.folder.path, e.Name) }
+
+// Type returns the type bits of the entry's mode.
+func (e Entry) Type() fs.FileMode {
+	if e.stored != nil {
+		return e.stored.Mode.Type()
+	}
+	return e.mount.perms.mode.Type()
+}
+
+// IsDir reports whether it is a folder, and not a link to one.
+func (e Entry) IsDir() bool { return e.Type().IsDir() }
+
+// Info describes the entry as [Client.Lstat] would. It calls no provider and no
+// backend, so it neither waits nor fails.
+func (e Entry) Info() (info Info) {
+	e.place().fill(&info)
+	return info
+}
+
+func (e Entry) place() place {
+	at := place{path: e.Path(), mount: e.mount, table: e.folder.table}
+	if e.stored != nil {
+		at.stored = e.mount.node.(*stored).entryOf(at.path, *e.stored, e.folder.perms())
+	}
+	return at
+}
+
+// ReadDir lists a folder in the byte order of its names. For a dynamic folder
+// that is one provider call.
+func (c Client) ReadDir(ctx context.Context, path string) (entries []Entry, err error) {
+	start := c.begin()
+	at, err := c.resolve(ctx, path, true)
+	if err == nil {
+		entries, err = c.readDir(ctx, at)
+	}
+	return entries, c.end(OpList, path, at, start, err)
+}
+
+func (c Client) readDir(ctx context.Context, at place) ([]Entry, error) {
+	if !at.perms().mode.IsDir() {
+		return nil, errNotDir
+	}
+	if err := c.mayRead(at); err != nil {
+		return nil, err
+	}
+	cursor := at.cursor()
+	entries := c.mountsIn(ctx, &at, &cursor)
+	if l, ok := at.mount.node.(lister); ok {
+		bound := cursor.StepParam()
+		err := l.list(ctx, c, at, func(item listed) {
+			if next := cursor.StepFixed(item.name); next.Valid() || item.name == guideName && at.guided(&cursor) {
+				return
+			}
+			entry := Entry{Name: item.name, folder: &at, mount: at.mount, stored: item.stored}
+			if item.stored == nil {
+				entry.mount = at.table.listedAt(&bound, item)
+			}
+			entries = append(entries, entry)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if c.who.limited {
+		entries = slices.DeleteFunc(entries, func(e Entry) bool { return !c.shows(ctx, e.place()) })
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	return entries, nil
+}
+
+// mountsIn returns the part of a listing that the table alone gives.
+func (c Client) mountsIn(ctx context.Context, dir *place, cursor *radix.Cursor[*mount]) (entries []Entry) {
+	for name := range cursor.Children() {
+		next := advance(cursor, name, false)
+		entry := Entry{Name: name, folder: dir, mount: dir.table.at(&next)}
+		if entry.mount.content == ContentFlow {
+			continue
+		}
+		// A backend that is down is still listed, as its mount describes it.
+		if _, isStored := entry.mount.node.(*stored); isStored {
+			if root, err := entry.place().entered(ctx); err == nil {
+				entry.stored = &root.stored.Info
+			}
+		}
+		entries = append(entries, entry)
+	}
+	if dir.guided(cursor) {
+		entries = append(entries, Entry{Name: guideName, folder: dir, mount: dir.table.guide})
+	}
+	return entries
+}
+
+// Walk yields everything below a folder, each folder before its content, as it
+// goes. It follows no link below path. A folder that cannot be listed is
+// reported by an error that names it, with no entry, and the walk goes on.
+func (c Client) Walk(ctx context.Context, path string) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) { c.walkBelow(ctx, path, yield) }
+}
+
+func (c Client) walkBelow(ctx context.Context, path string, yield func(Entry, error) bool) bool {
+	if err := ctx.Err(); err != nil {
+		yield(Entry{}, located(string(OpList), path, err))
+		return false
+	}
+	entries, err := c.ReadDir(ctx, path)
+	if err != nil {
+		return yield(Entry{}, err)
+	}
+	for _, e := range entries {
+		if !yield(e, nil) || e.IsDir() && !c.walkBelow(ctx, e.Path(), yield) {
+			return false
+		}
+	}
+	return true
+}

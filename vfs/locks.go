@@ -1,0 +1,111 @@
+package vfs
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"syscall"
+
+	"github.com/skills-fs/skills-fs/flock"
+)
+
+// LockOptions says how a lock is taken. The zero value waits for an exclusive one.
+type LockOptions struct {
+	Shared bool
+	// NoWait fails with EAGAIN where the lock would be waited for.
+	NoWait bool
+}
+
+// Locker holds advisory locks for one owner, such as a connection. All front
+// ends share one table, in which a lock belongs to a real path.
+type Locker struct {
+	client Client
+	owner  *flock.Owner[string]
+	held   sync.Map // each path as it was given, to its real path
+}
+
+// NewLocker returns a locker that holds nothing. Close it to release its locks.
+func (c Client) NewLocker() *Locker { return &Locker{client: c, owner: c.fs.locks.NewOwner()} }
+
+// Lock locks an existing path, or converts the lock that is held on it. Waiters
+// are served in order, for at most [Config.LockTimeout].
+func (l *Locker) Lock(ctx context.Context, path string, opts LockOptions) error {
+	c := l.client
+	start := c.begin()
+	at, err := c.resolve(ctx, path, true)
+	if err == nil {
+		err = l.lock(ctx, at, opts)
+	}
+	if err == nil {
+		l.held.Store(path, at.subject())
+	}
+	return c.end(OpLock, path, at, start, err)
+}
+
+func (l *Locker) lock(ctx context.Context, at place, opts LockOptions) (err error) {
+	mode := flock.Exclusive
+	if opts.Shared {
+		mode = flock.Shared
+	}
+	if opts.NoWait {
+		err = l.owner.TryLock(at.subject(), mode)
+	} else {
+		err = l.owner.Lock(ctx, at.subject(), mode)
+	}
+	switch {
+	case errors.Is(err, flock.ErrWouldBlock):
+		return Errorf(syscall.EAGAIN, "someone else holds the lock; wait for it, or try later")
+	case errors.Is(err, flock.ErrTimeout):
+		return Errorf(syscall.ETIMEDOUT, "the lock was not free within %v; try later, or raise lockTimeout", l.client.fs.config.LockTimeout)
+	case errors.Is(err, flock.ErrClosed):
+		return errClosed
+	}
+	return err
+}
+
+// Unlock releases the lock on path, and reports whether it was held.
+func (l *Locker) Unlock(ctx context.Context, path string) bool {
+	if key, ok := l.held.LoadAndDelete(path); ok {
+		return l.owner.Unlock(key.(string))
+	}
+	at, err := l.client.resolve(ctx, path, true)
+	return err == nil && l.owner.Unlock(at.subject())
+}
+
+// Close releases every lock, and fails the attempts that are waiting.
+func (l *Locker) Close() { l.owner.Close() }
+
+// Locked tells how many owners hold a lock on path, and whether it is shared.
+func (c Client) Locked(ctx context.Context, path string) (holders int, shared bool) {
+	at, err := c.resolve(ctx, path, true)
+	if err != nil {
+		return 0, false
+	}
+	mode, holders := c.fs.locks.Held(at.subject())
+	return holders, holders > 0 && mode == flock.Shared
+}
+
+// Lock locks the open file, as flock(2) does, until Unlock or the handle's end.
+func (h *Handle) Lock(ctx context.Context, opts LockOptions) error {
+	start := h.client.begin()
+	h.mu.Lock()
+	err := h.usable(true, 0)
+	if h.locker == nil {
+		h.locker = h.client.NewLocker()
+	}
+	locker := h.locker
+	h.mu.Unlock()
+	if err == nil {
+		err = locker.lock(ctx, h.at, opts)
+	}
+	return h.client.end(OpLock, h.at.path, h.at, start, err)
+}
+
+// Unlock releases the handle's lock, if it has one.
+func (h *Handle) Unlock() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.locker != nil {
+		h.locker.owner.Unlock(h.at.subject())
+	}
+}

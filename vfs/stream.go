@@ -1,0 +1,224 @@
+package vfs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/skills-fs/skills-fs/eventbus"
+	"github.com/skills-fs/skills-fs/ringbuf"
+)
+
+// A stream's own name is a link to its unlisted taking view, as tools that walk
+// a tree do not follow links.
+var streamKind = kind{
+	mode:  fs.ModeSymlink | 0o777,
+	check: checkStream,
+	build: buildStream,
+	views: []view{
+		streamViewKind(".", ".take", takeView),
+		streamViewKind("", ".wait", waitView),
+		streamViewKind("", ".follow", followView),
+		{suffix: ".peek", content: ContentSnapshot, of: func(n node) node { return streamPeek{n.(*stream).queue} }},
+	},
+}
+
+var backpressures = map[Backpressure]ringbuf.Mode{
+	"": ringbuf.Block, BackpressureBlock: ringbuf.Block, BackpressureDrop: ringbuf.Drop, BackpressureError: ringbuf.Error,
+}
+
+// stream is a bounded FIFO of lines.
+type stream struct {
+	entry *MountEntry
+	queue *streamQueue
+	feed  *feed // nil if it has none
+}
+
+// streamQueue is the part of a stream that outlives a change of its mount.
+type streamQueue struct {
+	path      string
+	records   *ringbuf.Buffer[[]byte] // each with its newline
+	followers *eventbus.Bus[[]byte]
+	capacity  atomic.Int64
+	changed   atomic.Int64  // when, in Unix nanoseconds
+	refused   atomic.Uint64 // the records of a feed that did not fit
+}
+
+func checkStream(c *entryCheck) {
+	c.needFixedPath()
+	if _, ok := backpressures[c.Backpressure]; !ok {
+		c.fail("backpressure", "%q is not a backpressure mode; use block, drop or error", c.Backpressure)
+	}
+	if longest := len(nameOf(c.pattern.String()) + ".follow"); longest > maxName {
+		c.fail("path", "the name is too long for the names of its views; shorten it")
+	}
+	if c.Provider == "" && c.Read == "" {
+		return
+	}
+	if p := c.needProvider(); p != nil {
+		if _, ok := p.impl.(Feeder); !ok {
+			c.fail("provider", "provider %q cannot feed a stream; use one that can hold a response open", c.Provider)
+		}
+	}
+	if c.Read == "" {
+		c.fail("read", "a feed needs its action; set read, or remove provider")
+	}
+}
+
+func buildStream(b builder, m *mount, previous node) (node, error) {
+	s := &stream{entry: m.entry}
+	if old, ok := previous.(*stream); ok {
+		s.queue = old.queue
+	} else {
+		q := &streamQueue{path: m.entry.Path, followers: eventbus.New[[]byte]()}
+		q.records = ringbuf.New(ringbuf.Options[[]byte]{
+			Capacity: s.capacity(), Mode: backpressures[m.entry.Backpressure],
+			Weight: recordWeight, OnPut: func(record []byte) { q.followers.Publish("/", record) },
+		})
+		q.capacity.Store(s.capacity())
+		s.queue = q
+	}
+	if m.entry.Provider != "" {
+		s.feed = newFeed(b.fs, b.providers[m.entry.Provider], m.entry.Read, s.queue)
+	}
+	return s, nil
+}
+
+func recordWeight(record []byte) int64 { return int64(len(record)) }
+
+func (s *stream) capacity() int64 { return cmp.Or(s.entry.Capacity, 1<<20) }
+
+func (s *stream) start() {
+	s.queue.capacity.Store(s.capacity())
+	s.queue.records.Configure(s.capacity(), backpressures[s.entry.Backpressure])
+	if s.feed != nil {
+		go s.feed.run()
+	}
+}
+
+func (s *stream) stop(successor node) {
+	if s.feed != nil {
+		s.feed.cancel()
+	}
+	if next, ok := successor.(*stream); !ok || next.queue != s.queue {
+		s.queue.records.Close()
+		s.queue.followers.Close()
+	}
+}
+
+func (s *stream) describe(at place) (int64, time.Time) {
+	return int64(len(nameOf(at.path)) + len("..take")), time.Time{}
+}
+
+func (s *stream) target(_ context.Context, at place) (string, error) {
+	return "." + nameOf(at.path) + ".take", nil
+}
+
+func (q *streamQueue) errTooLarge() error {
+	return Errorf(syscall.EFBIG, "a record is longer than the stream's capacity of %d bytes, and was not stored", q.capacity.Load())
+}
+
+// put stores one record, which it keeps.
+func (q *streamQueue) put(ctx context.Context, c Client, record []byte) error {
+	switch err := q.records.Put(ctx, record); {
+	case err == nil:
+		q.changed.Store(time.Now().UnixNano())
+		c.publish(EventWrite, q.path, false)
+		return nil
+	case errors.Is(err, ringbuf.ErrFull):
+		return Errorf(syscall.ENOSPC, "the stream is full, so the record was not stored; read from it, then write again")
+	case errors.Is(err, ringbuf.ErrTooLarge):
+		return q.errTooLarge()
+	case errors.Is(err, ringbuf.ErrClosed):
+		return Errorf(syscall.EPIPE, "the stream is no longer mounted, so the record was not stored")
+	default:
+		return err
+	}
+}
+
+func (q *streamQueue) lastChange() (changed time.Time) {
+	if nanos := q.changed.Load(); nanos != 0 {
+		changed = time.Unix(0, nanos)
+	}
+	return changed
+}
+
+// streamPeek shows the records and takes none.
+type streamPeek struct{ queue *streamQueue }
+
+func (p streamPeek) describe(place) (int64, time.Time) { return NominalSize, p.queue.lastChange() }
+
+func (p streamPeek) view(context.Context, Client, place) (data []byte, err error) {
+	data = make([]byte, 0, p.queue.records.Weight())
+	for _, record := range p.queue.records.Snapshot() {
+		data = append(data, record...)
+	}
+	return data, nil
+}
+
+type viewMode uint8
+
+const (
+	takeView viewMode = iota
+	waitView
+	followView
+)
+
+// streamView is a view that takes or waits. Writing to any of them adds records.
+type streamView struct {
+	queue *streamQueue
+	mode  viewMode
+}
+
+func streamViewKind(prefix, suffix string, mode viewMode) view {
+	return view{prefix, suffix, ContentFlow, func(n node) node { return streamView{n.(*stream).queue, mode} }}
+}
+
+// takes reports whether reading the place removes records.
+func (at place) takes() bool {
+	v, ok := at.mount.node.(streamView)
+	return ok && v.mode != followView
+}
+
+func (v streamView) describe(place) (int64, time.Time) { return 0, v.queue.lastChange() }
+
+func (v streamView) open(_ context.Context, c Client, _ place, flag int, _ fs.FileMode) (file, error) {
+	return newStreamFile(v, c, flag), nil
+}
+
+func (v streamView) view(ctx context.Context, c Client, _ place) (data []byte, err error) {
+	f := newStreamFile(v, c, os.O_RDONLY)
+	defer f.release() //nolint:errcheck // it cannot fail
+	record, err := f.next(ctx)
+	if errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	data = append(data, record...)
+	for more := v.queue.records.Len(); err == nil && more > 0 && v.mode != followView; more-- {
+		record, _ = v.queue.records.TryTake()
+		data = append(data, record...)
+	}
+	return data, err
+}
+
+func (v streamView) writeWhole(ctx context.Context, c Client, _ place, in content, _ WriteOptions) ([]byte, error) {
+	f := newStreamFile(v, c, os.O_WRONLY)
+	_, err := io.Copy(writerFunc(func(p []byte) (int, error) { return f.writeAt(ctx, p, 0) }), in.reader())
+	if err == nil {
+		err = f.commit(ctx)
+	}
+	if err != nil && f.stored > 0 {
+		err = Errorf(Code(err), "after %d records were stored: %s", f.stored, reasonOf(err))
+	}
+	return nil, err
+}
+
+type writerFunc func(p []byte) (int, error)
+
+func (w writerFunc) Write(p []byte) (int, error) { return w(p) }
