@@ -3,11 +3,21 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/skills-fs/skills-fs/vfs"
 )
 
 // checkTree gives a place in a file to each problem that vfs finds.
 func (l *loader) checkTree() {
-	for _, p := range vfsCheck(l.config.Tree) {
+	problems := vfs.Check(l.config.Tree)
+	if len(problems) == 0 {
+		return
+	}
+	firstWithPath := map[string]int{}
+	for i := range slices.Backward(l.config.Tree.Mounts) {
+		firstWithPath[l.config.Tree.Mounts[i].Path] = i
+	}
+	for _, p := range problems {
 		var e entry
 		switch p.Section {
 		case "mounts":
@@ -24,6 +34,9 @@ func (l *loader) checkTree() {
 		}
 		message, remedy := splitRemedy(p.Message)
 		message = strings.TrimSuffix(p.Section, "s") + " " + quote(p.Name) + ": " + message
+		if first := firstWithPath[p.Name]; p.Section == "mounts" && p.Key == "path" && first < p.Index {
+			message += " (first defined at " + l.mountEntries[first].position().String() + ")"
+		}
 		if p.Warning {
 			at.warn(message, remedy)
 		} else {
@@ -32,18 +45,26 @@ func (l *loader) checkTree() {
 	}
 }
 
+// judgedWith gives the other keys on which a problem of a key rests; under "",
+// those of a whole entry.
+var judgedWith = map[string][]string{"": {"read", "write"}, "flush": {"writeParams"}}
+
 // blame finds the value of a key, or of its twin that names a file, or else the
-// whole entry. It is not fresh if that key has a problem already.
+// whole entry. It is not fresh if it may follow from a problem already reported.
 func (e entry) blame(key string) (at value, fresh bool) {
 	at, found := e.member(key)
 	if !found {
 		at, _ = e.member(key + "File")
 	}
-	return at, !slices.Contains(e.failed, key) && !slices.Contains(e.failed, key+"File")
+	return at, !slices.ContainsFunc(e.failed, func(failed string) bool {
+		return failed == key || failed == key+"File" || slices.Contains(judgedWith[key], failed)
+	})
 }
 
-// splitRemedy parts a message of the form "cause; remedy".
+// splitRemedy parts a message of the form "cause; remedy", and puts it on
+// one line.
 func splitRemedy(text string) (message, remedy string) {
+	text = strings.ReplaceAll(text, "\n", " ")
 	if i := strings.LastIndex(text, "; "); i >= 0 {
 		return text[:i], text[i+2:]
 	}

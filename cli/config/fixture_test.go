@@ -65,6 +65,7 @@ func requireProblems(t *testing.T, err error, want ...string) {
 	for i, p := range got {
 		assert.Contains(t, p.String(), want[i])
 		assert.NotEmpty(t, p.Remedy)
+		assert.NotContains(t, p.String(), "\n")
 	}
 }
 

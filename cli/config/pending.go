@@ -7,7 +7,7 @@ import (
 	"github.com/skills-fs/skills-fs/vfs"
 )
 
-// These stand where vfs.Skill, vfs.SkillMounts and vfs.Check belong.
+// These stand where vfs.Skill and vfs.SkillMounts belong.
 
 type vfsSkill = Skill
 
@@ -21,5 +21,3 @@ type Skill struct {
 func vfsSkillMounts([]vfsSkill) ([]vfs.MountEntry, error) {
 	return nil, errors.New("skills are not supported by this version; remove them")
 }
-
-func vfsCheck(vfs.Tree) []vfs.Problem { return nil }

@@ -3,6 +3,7 @@ package config
 import (
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/skills-fs/skills-fs/vfs"
 )
@@ -101,7 +102,7 @@ func (l *loader) readProviders() {
 			continue
 		}
 		idValue, _ := v.member("id")
-		id := idValue.literal()
+		id := strings.TrimSpace(idValue.literal()) // a stray space is reported here, not at each mount
 		var p *provider
 		if t := typeOf(v); t != nil {
 			p = t.define(v, l.opts.Previous.defined[id])
