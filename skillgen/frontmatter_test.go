@@ -66,17 +66,22 @@ func TestFrontmatterKeepsAnyText(t *testing.T) {
 // description back.
 func checkWithSkillsRef(t *testing.T, s Skill) {
 	t.Helper()
-	if _, err := exec.LookPath("skills-ref"); err != nil && os.Getenv("CI") != "true" {
+	validator, err := exec.LookPath("../.ci/node_modules/.bin/skills-ref")
+	if err != nil {
+		validator, err = exec.LookPath("skills-ref")
+	}
+	if err != nil && os.Getenv("CI") != "true" {
 		t.Skip("needs skills-ref: npm install -g skills-ref")
 	}
+	require.NoError(t, err)
 	folder, err := s.Folder(Tree{Mount: "/mnt/app", Entries: []Entry{{Path: "send", Use: "write"}}})
 	require.NoError(t, err)
 	w, dir := newWriter(t)
 	write(t, w, folder)
 
-	out, err := exec.Command("skills-ref", "validate", filepath.Join(dir, s.Name)).CombinedOutput()
+	out, err := exec.Command(validator, "validate", filepath.Join(dir, s.Name)).CombinedOutput()
 	require.NoError(t, err, "%s", out)
-	out, err = exec.Command("skills-ref", "read-properties", filepath.Join(dir, s.Name)).Output()
+	out, err = exec.Command(validator, "read-properties", filepath.Join(dir, s.Name)).Output()
 	require.NoError(t, err)
 	var got struct{ Name, Description string }
 	require.NoError(t, json.Unmarshal(out, &got))

@@ -45,3 +45,19 @@ func Code(s string) string {
 	}
 	return fence + s + fence
 }
+
+// Block makes s an indented Markdown code block, which keeps its lines and which
+// nothing in s can end. It goes after an empty line, and not after a list.
+func Block(s string) string {
+	var out strings.Builder
+	for line := range strings.Lines(strings.Trim(s, "\r\n")) {
+		line = strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) && r != '\t' {
+				return ' '
+			}
+			return r
+		}, line)
+		out.WriteString(strings.TrimRight("    "+line, " ") + "\n")
+	}
+	return out.String()
+}

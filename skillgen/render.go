@@ -3,6 +3,7 @@ package skillgen
 import (
 	"bytes"
 	"fmt"
+	"path"
 	"path/filepath"
 	"strings"
 	"text/template"
@@ -13,8 +14,11 @@ const byteOrderMark = "\uFEFF"
 // Tree is the set of files that a skill teaches an agent to use.
 type Tree struct {
 	// Mount is where the top of the tree is: an absolute path, or a path from
-	// the folder of the rendered file. Empty means ".".
+	// the folder of the rendered file. It is empty if that is not known.
 	Mount string
+	// Home is the skill's own folder, seen from the rendered file; empty if the
+	// file is in it.
+	Home string
 	// Usage is Markdown that explains how such files are used.
 	Usage string
 	// Entries are the files and folders.
@@ -30,7 +34,7 @@ type Data struct {
 
 // Files is a Markdown table of the entries, of about 2 KiB at most: a large
 // tree is summed up by folder.
-func (d Data) Files() string { return table(d.Entries) }
+func (d Data) Files() string { return Table(d.Entries, tableBudget) }
 
 // Bundled is a table like Files, of the scripts and the references; empty if
 // there are none.
@@ -41,14 +45,16 @@ func (d Data) Bundled() string {
 		if f.Executable {
 			use = "run"
 		}
-		entries = append(entries, Entry{Path: f.Name, Use: use})
+		entries = append(entries, Entry{Path: path.Join(d.Home, f.Name), Use: use})
 	}
-	return table(entries)
+	return Table(entries, tableBudget)
 }
 
 // Location is a sentence that says where the tree is.
 func (d Data) Location() string {
 	switch {
+	case d.Mount == "":
+		return "Paths start at the top of the tree, wherever it is mounted or served."
 	case d.Mount == ".":
 		return "Paths start at the folder that holds this file."
 	case d.elsewhere():
@@ -71,7 +77,9 @@ const defaultGuide = `{{.Location}}
 {{.}}{{end}}`
 
 const defaultBody = "# {{.Name}}\n\n" + defaultGuide + `{{with .Bundled}}
-## In the skill's own folder
+## Scripts and references
+
+These paths start at the folder that holds this file.
 
 {{.}}{{end}}`
 
@@ -96,9 +104,6 @@ func (d document) render(s Skill, tree Tree) ([]byte, error) {
 	parsed, err := template.New(d.key).Funcs(templateFuncs).Option("missingkey=error").Parse(source)
 	if err != nil {
 		return nil, err
-	}
-	if tree.Mount == "" {
-		tree.Mount = "."
 	}
 	data := Data{s, tree}
 	var out bytes.Buffer

@@ -33,7 +33,8 @@ func TestInstalledSkillSaysWhereTheTreeIs(t *testing.T) {
 	}
 	assert.Equal(t, "Mine.\n", agentsMD(t, "Mine.", Tree{Mount: "../.."}))
 	assert.Contains(t, agentsMD(t, "", Tree{Mount: "../.."}), "`../..`")
-	assert.Contains(t, agentsMD(t, "", Tree{}), "the folder that holds this file")
+	assert.Contains(t, agentsMD(t, "", Tree{Mount: "."}), "the folder that holds this file")
+	assert.Contains(t, agentsMD(t, "", Tree{}), "wherever it is mounted")
 }
 
 func TestFolderHoldsAttachments(t *testing.T) {
@@ -44,13 +45,18 @@ func TestFolderHoldsAttachments(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []File{{Name: "scripts/go.sh", Data: []byte("true"), Executable: true}, {Name: "references/api/a.md"}}, f.Files[2:])
 	assert.Contains(t, string(f.Files[0].Data), "| `scripts/go.sh` | run |")
+	text, err := s.SkillMD(Tree{Home: "skills/chat"})
+	require.NoError(t, err)
+	assert.Contains(t, string(text), "| `skills/chat/scripts/go.sh` | run |")
 }
+
+func table(entries []Entry) string { return Table(entries, tableBudget) }
 
 func actions(folders, each int) []Entry {
 	var entries []Entry
 	for f := range folders {
 		for a := range each {
-			entries = append(entries, Entry{fmt.Sprintf("api/folder%d/action%d", f, a), "write", strings.Repeat("word ", 30)})
+			entries = append(entries, Entry{Path: fmt.Sprintf("api/folder%d/action%d", f, a), Use: "write", Description: strings.Repeat("word ", 30)})
 		}
 	}
 	return entries
@@ -59,7 +65,7 @@ func actions(folders, each int) []Entry {
 func TestTableShowsWhatFits(t *testing.T) {
 	assert.Contains(t, table(actions(2, 3)), "| `api/folder1/action2` | write | word word")
 	assert.Contains(t, table(actions(50, 20)), "| `api/folder49/` | 20 inside |")
-	assert.Contains(t, table(append(actions(5, 200), Entry{"api/folder1/", "folder", "Mine."})), "| `api/folder1/` | 200 inside | Mine. |")
+	assert.Contains(t, table(append(actions(5, 200), Entry{"api/folder1/", "folder", nil, "Mine."})), "| `api/folder1/` | 200 inside | Mine. |")
 	assert.Contains(t, table(actions(500, 2)), "| `api/` | 1000 inside |")
 
 	var flat []Entry
@@ -71,8 +77,21 @@ func TestTableShowsWhatFits(t *testing.T) {
 	assert.Contains(t, text, fmt.Sprintf("And %d more", 5000-strings.Count(text, "| `")))
 }
 
+func TestTableKeepsAParameterThatNoListingShows(t *testing.T) {
+	var entries []Entry
+	for i := range 500 {
+		entries = append(entries, Entry{Path: fmt.Sprint(i), Use: "write", Params: []string{"text", "to?"}})
+	}
+	assert.Contains(t, table(entries[:2]), "| `1` | write: text, to? |")
+	assert.Contains(t, table(append(entries, Entry{Path: "{id}", Use: "read"})), "| `{id}` | read |  |\n| `0` | write |")
+}
+
+func TestBlock(t *testing.T) {
+	assert.Equal(t, "    a\n\n    ```\n    \tb [0m # c\n", Block("\na\r\n\n```\n\tb\x1b[0m\r# c\n"))
+}
+
 func TestTableKeepsTextInItsCell(t *testing.T) {
-	assert.Equal(t, tableHead+"| `a\\|b` | read | x \\| \\`y\\` # z |\n", table([]Entry{{"a|b", "read", "x |\n`y`\r\n# z"}}))
+	assert.Equal(t, tableHead+"| `a\\|b` | read | x \\| \\`y\\` # z |\n", table([]Entry{{"a|b", "read", nil, "x |\n`y`\r\n# z"}}))
 }
 
 func TestText(t *testing.T) {

@@ -1,6 +1,7 @@
 package skillgen
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +13,9 @@ type Entry struct {
 	// ends in a slash.
 	Path string
 	// Use says in a few words what is done with it, such as "read".
-	Use         string
+	Use string
+	// Params are the names of what it takes. A table drops them before Use.
+	Params      []string
 	Description string
 }
 
@@ -21,13 +24,14 @@ const tableBudget = 2200
 
 const tableHead = "| Path | Use | About |\n|-|-|-|\n"
 
-// table shows as much as fits: it shortens descriptions first, then sums up
+// Table is a Markdown table of entries, in about budget bytes at most. It shows
+// as much as fits: it shortens descriptions and parameters first, then sums up
 // ever higher folders, and only then leaves rows out.
-func table(entries []Entry) string {
+func Table(entries []Entry, budget int) string {
 	if len(entries) == 0 {
 		return ""
 	}
-	entries = slices.SortedFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	entries = slices.SortedFunc(slices.Values(entries), byPath)
 	deepest := 1
 	for _, e := range entries {
 		deepest = max(deepest, strings.Count(strings.TrimSuffix(e.Path, "/"), "/")+1)
@@ -36,13 +40,30 @@ func table(entries []Entry) string {
 	var left int
 	for depth := deepest; depth > 0; depth-- {
 		rows := fold(entries, depth)
-		for _, limit := range []int{200, 80, 40, 0} {
-			if text, left = fill(rows, limit); left == 0 {
+		for _, limit := range []int{400, 200, 120, 80, 60, 40, 20, 0} {
+			if text, left = fill(rows, limit, budget); left == 0 {
 				return text
 			}
 		}
 	}
 	return fmt.Sprintf("%s\nAnd %d more: list the folder to see them.\n", text, left)
+}
+
+// byPath puts a parameter such as {id} before its siblings, so that it is the
+// last to be left out: no listing would show it.
+func byPath(a, b Entry) int {
+	for i := range min(len(a.Path), len(b.Path)) {
+		switch x, y := a.Path[i], b.Path[i]; {
+		case x == y:
+		case x == '{':
+			return -1
+		case y == '{':
+			return 1
+		default:
+			return cmp.Compare(x, y)
+		}
+	}
+	return cmp.Compare(len(a.Path), len(b.Path))
 }
 
 // fold replaces what lies below depth by one row for its folder. The entries
@@ -81,12 +102,16 @@ func ancestor(path string, depth int) (string, bool) {
 }
 
 // fill writes rows until the budget is spent, and counts those left over.
-func fill(rows []Entry, limit int) (text string, left int) {
+func fill(rows []Entry, limit, budget int) (text string, left int) {
 	var out strings.Builder
 	out.WriteString(tableHead)
 	for i, row := range rows {
-		line := fmt.Sprintf("| %s | %s | %s |\n", strings.ReplaceAll(Code(row.Path), "|", `\|`), Text(row.Use, 120), Text(row.Description, limit))
-		if out.Len()+len(line) > tableBudget {
+		use := Text(row.Use, 120)
+		if params := Text(strings.Join(row.Params, ", "), 2*limit); params != "" {
+			use += ": " + params
+		}
+		line := fmt.Sprintf("| %s | %s | %s |\n", strings.ReplaceAll(Code(row.Path), "|", `\|`), use, Text(row.Description, limit))
+		if out.Len()+len(line) > budget {
 			return out.String(), len(rows) - i
 		}
 		out.WriteString(line)
