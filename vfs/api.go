@@ -73,7 +73,7 @@ func (a *api) view(ctx context.Context, c Client, at place) ([]byte, error) {
 			return last.content(), nil
 		}
 		if !entry.ownRead() || c.who.limited && !c.permits(at, profileRead) {
-			return usage(at), nil
+			return c.usage(at), nil
 		}
 	}
 	if entry.CacheTTL == 0 {

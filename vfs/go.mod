@@ -14,9 +14,12 @@ require (
 	golang.org/x/sys v0.51.0
 )
 
+require go.yaml.in/yaml/v3 v3.0.6 // indirect
+
 require (
 	github.com/hashicorp/go-immutable-radix/v2 v2.1.0 // indirect
 	github.com/hashicorp/golang-lru/v2 v2.0.0 // indirect
+	github.com/skills-fs/skills-fs/skillgen v0.1.0
 	golang.org/x/text v0.14.0 // indirect
 )
 
@@ -27,3 +30,5 @@ replace github.com/skills-fs/skills-fs/flock => ../flock
 replace github.com/skills-fs/skills-fs/radix => ../radix
 
 replace github.com/skills-fs/skills-fs/ringbuf => ../ringbuf
+
+replace github.com/skills-fs/skills-fs/skillgen => ../skillgen

@@ -79,7 +79,7 @@ func (c Client) readDir(ctx context.Context, at place) ([]Entry, error) {
 	if l, ok := at.mount.node.(lister); ok {
 		bound := cursor.StepParam()
 		err := l.list(ctx, c, at, func(item listed) {
-			if next := cursor.StepFixed(item.name); next.Valid() || item.name == guideName && at.guided(&cursor) {
+			if next := cursor.StepFixed(item.name); next.Valid() || at.generates(&cursor, item.name) {
 				return
 			}
 			entry := Entry{Name: item.name, folder: &at, mount: at.mount, stored: item.stored}

@@ -157,7 +157,7 @@ func (c Client) step(ctx context.Context, dir place, cursor *radix.Cursor[*mount
 	t, name := dir.table, nameOf(path)
 	next := advance(cursor, name, false)
 	child := place{path: path, mount: t.at(&next), table: t}
-	if name == guideName && dir.guided(cursor) {
+	if dir.generates(cursor, name) {
 		child.mount, next = t.guide, radix.Cursor[*mount]{}
 	}
 	if c.who.limited && !c.reaches(child) {

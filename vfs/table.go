@@ -16,7 +16,8 @@ type table struct {
 
 	implied     *mount // any folder that only leads to mounts
 	unmounted   *mount // any listed file that no mount serves
-	guide       *mount // any generated AGENTS.md
+	guide       *mount // any generated AGENTS.md or NAME.help
+	guides      guideIndex
 	index       atomic.Pointer[map[string]*mount]
 	indexMisses atomic.Int64
 }

@@ -28,3 +28,9 @@ require (
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/text v0.14.0 // indirect
 )
+
+replace github.com/skills-fs/skills-fs/skillgen => ../skillgen
+
+require github.com/skills-fs/skills-fs/skillgen v0.1.0 // indirect
+
+require go.yaml.in/yaml/v3 v3.0.6 // indirect
