@@ -1,0 +1,108 @@
+package httpserve
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"syscall"
+
+	"github.com/skills-fs/skills-fs/vfs"
+)
+
+// ServeHTTP checks a request and passes it on. It lets a server of your own use
+// everything but TLS, the connection limit, and the timeouts of headers and
+// responses, which belong to [Server.Serve].
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// It is listed before it is judged, so that no reload can come between the two unseen.
+	x, ctx := s.begin(w, r)
+	defer x.end()
+	switch refused := s.screen(x, r); {
+	case refused != nil:
+		s.refuse(x, r, refused)
+	case s.cors != nil && isPreflight(r): // which never has credentials
+	case r.URL.Path == "/healthz" && looks(r):
+		s.serveHealth(x)
+	default:
+		if x.caller, refused = s.admit(x, r); refused != nil {
+			s.refuse(x, r, refused)
+			return
+		}
+		r = r.WithContext(vfs.WithCaller(ctx, x.caller))
+		if x.body != nil {
+			r.Body = x.body
+		}
+		s.routes.ServeHTTP(x, r)
+	}
+}
+
+// screen makes the checks that need no credentials.
+func (s *Server) screen(x *exchange, r *http.Request) *refusal {
+	if r.Context().Value(excessKey{}) != nil {
+		x.Header().Set("Connection", "close")
+	}
+	if !x.claim.local && !s.fs.HasUsers() {
+		return refusedRemote
+	}
+	if refused := s.origins.judge(r); refused != nil {
+		return refused
+	}
+	if s.cors != nil {
+		s.cors.HandlerFunc(x, r)
+	}
+	return nil
+}
+
+// admit signs the request in, and applies the limits.
+func (s *Server) admit(x *exchange, r *http.Request) (vfs.Caller, *refusal) {
+	switch {
+	case r.Context().Value(excessKey{}) != nil:
+		return vfs.Caller{}, refusedConnections
+	case s.stopping.Load():
+		return vfs.Caller{}, refusedStopping
+	}
+	caller, refused := s.signIn(x.claim, r.RemoteAddr)
+	if refused == nil && s.rates != nil {
+		refused = s.rates.spend(clientOf(caller.User, r.RemoteAddr))
+	}
+	if refused == nil && r.ContentLength > s.opts.MaxRequestSize {
+		refused = refusedSize(s.opts.MaxRequestSize)
+	}
+	return caller, refused
+}
+
+func looks(r *http.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
+
+func (s *Server) route(w http.ResponseWriter, r *http.Request) {
+	var own http.Handler
+	switch {
+	case r.URL.Path == "/metrics" && looks(r):
+		own = s.opts.Metrics
+	case s.opts.Debug && strings.HasPrefix(r.URL.Path, profilesPath) && looks(r):
+		own = http.HandlerFunc(serveProfile)
+	default:
+		s.handler.ServeHTTP(w, r)
+		return
+	}
+	if s.seesMetrics(r) {
+		own.ServeHTTP(w, r)
+	} else {
+		s.refuse(w, r, refusedMetrics)
+	}
+}
+
+// seesMetrics lets a profile decide, as it does for the same text in the tree:
+// the figures name providers that it may hide.
+func (s *Server) seesMetrics(r *http.Request) bool {
+	caller, err := s.fs.CallerOf(r.Context())
+	return err == nil && (s.fs.Config().NoSys || s.fs.As(caller).Access(r.Context(), "/sys/metrics", vfs.AccessRead) == nil)
+}
+
+func (s *Server) serveHealth(w http.ResponseWriter) {
+	w.Header().Set("Cache-Control", "no-store")
+	if s.stopping.Load() {
+		writeError(w, http.StatusServiceUnavailable, syscall.ESHUTDOWN, refusedStopping.reason)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = io.WriteString(w, "ok\n") // the client has left
+}

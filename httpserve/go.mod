@@ -1,0 +1,47 @@
+module github.com/skills-fs/skills-fs/httpserve
+
+go 1.26.0
+
+require (
+	github.com/hashicorp/golang-lru/v2 v2.0.7
+	github.com/klauspost/compress v1.20.5
+	github.com/prometheus/client_golang v1.25.0
+	github.com/prometheus/common v0.72.0
+	github.com/rs/cors v1.11.1
+	github.com/skills-fs/skills-fs/vfs v0.1.0
+	golang.org/x/time v0.16.0
+)
+
+require (
+	github.com/beorn7/perks v1.0.1 // indirect
+	github.com/cenkalti/backoff/v5 v5.0.3 // indirect
+	github.com/cespare/xxhash/v2 v2.3.0 // indirect
+	github.com/hashicorp/go-immutable-radix/v2 v2.1.0 // indirect
+	github.com/maypok86/otter/v2 v2.4.0 // indirect
+	github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect
+	github.com/prometheus/client_model v0.6.3 // indirect
+	github.com/prometheus/procfs v0.22.0 // indirect
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
+	github.com/skills-fs/skills-fs/eventbus v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/flock v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/radix v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/ringbuf v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/skillgen v0.1.0 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/text v0.44.0 // indirect
+	google.golang.org/protobuf v1.36.12 // indirect
+)
+
+replace github.com/skills-fs/skills-fs/eventbus => ../eventbus
+
+replace github.com/skills-fs/skills-fs/flock => ../flock
+
+replace github.com/skills-fs/skills-fs/radix => ../radix
+
+replace github.com/skills-fs/skills-fs/ringbuf => ../ringbuf
+
+replace github.com/skills-fs/skills-fs/skillgen => ../skillgen
+
+replace github.com/skills-fs/skills-fs/vfs => ../vfs
