@@ -35,7 +35,7 @@ func New[T any](opts Options[T]) *Buffer[T] {
 func (b *Buffer[T]) Put(ctx context.Context, item T) error {
 	e := b.newEntry(item)
 	var err error
-	b.mu.Lock()
+	b.lock()
 	switch {
 	case b.closed:
 		err = ErrClosed
@@ -55,7 +55,7 @@ func (b *Buffer[T]) Put(ctx context.Context, item T) error {
 // readers are served in order. A closed buffer yields what it holds, and then
 // ErrClosed. If Take returns an error, it took nothing.
 func (b *Buffer[T]) Take(ctx context.Context) (item T, err error) {
-	b.mu.Lock()
+	b.lock()
 	switch {
 	case b.stored.len > 0:
 		item = b.stored.popFront()
@@ -71,7 +71,7 @@ func (b *Buffer[T]) Take(ctx context.Context) (item T, err error) {
 
 // TryTake removes the oldest item, if there is one.
 func (b *Buffer[T]) TryTake() (item T, ok bool) {
-	b.mu.Lock()
+	b.lock()
 	if ok = b.stored.len > 0; ok {
 		item = b.stored.popFront()
 		b.admitWriters()
@@ -86,7 +86,7 @@ func (b *Buffer[T]) TryTake() (item T, ok bool) {
 // newest first.
 func (b *Buffer[T]) Unread(item T) {
 	e := b.newEntry(item)
-	b.mu.Lock()
+	b.lock()
 	defer b.unlock()
 	if !b.handOver(e) {
 		b.stored.pushFront(e)
@@ -95,28 +95,28 @@ func (b *Buffer[T]) Unread(item T) {
 
 // Snapshot returns a copy of the items, oldest first, and takes none.
 func (b *Buffer[T]) Snapshot() []T {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	return b.stored.items()
 }
 
 // Len returns the number of items.
 func (b *Buffer[T]) Len() int {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	return b.stored.len
 }
 
 // Weight returns the total weight of the items.
 func (b *Buffer[T]) Weight() int64 {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	return b.stored.weight
 }
 
 // Dropped returns how many items Drop mode has discarded.
 func (b *Buffer[T]) Dropped() uint64 {
-	b.mu.Lock()
+	b.lock()
 	defer b.mu.Unlock()
 	return b.dropped
 }
@@ -132,7 +132,7 @@ func (b *Buffer[T]) Configure(capacity int64, mode Mode) {
 	if capacity <= 0 {
 		capacity = defaultCapacity
 	}
-	b.mu.Lock()
+	b.lock()
 	defer b.unlock()
 	b.capacity, b.mode = capacity, mode
 	for w := b.writers.head; w != nil; {
@@ -148,7 +148,7 @@ func (b *Buffer[T]) Configure(capacity int64, mode Mode) {
 // Close fails every waiting call and every later Put with ErrClosed. The stored
 // items can still be taken. Closing twice is harmless.
 func (b *Buffer[T]) Close() {
-	b.mu.Lock()
+	b.lock()
 	defer b.unlock()
 	b.closed = true
 	for _, l := range []*line[T]{&b.writers, &b.readers} {

@@ -69,7 +69,7 @@ func (b *Buffer[T]) wait(ctx context.Context, l *line[T], e entry[T]) (T, error)
 
 // cancel fails w, unless its call has already been completed.
 func (b *Buffer[T]) cancel(l *line[T], w *waiter[T], err error) {
-	b.mu.Lock()
+	b.lock()
 	defer b.unlock()
 	if !w.settled {
 		b.settle(l, w, err)
