@@ -12,7 +12,13 @@ replace github.com/skills-fs/skills-fs/ringbuf => ../ringbuf
 
 replace github.com/skills-fs/skills-fs/vfs => ../vfs
 
-require github.com/skills-fs/skills-fs/vfs v0.1.0
+require (
+	github.com/cespare/xxhash/v2 v2.3.0
+	github.com/emersion/go-webdav v0.8.0
+	github.com/skills-fs/skills-fs/vfs v0.1.0
+	github.com/stretchr/testify v1.12.1
+	go.uber.org/goleak v1.3.0
+)
 
 require (
 	github.com/cenkalti/backoff/v5 v5.0.3 // indirect
@@ -21,12 +27,12 @@ require (
 	github.com/maypok86/otter/v2 v2.4.0 // indirect
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
 	github.com/skills-fs/skills-fs/eventbus v0.1.0 // indirect
-	github.com/skills-fs/skills-fs/flock v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/flock v0.1.0
 	github.com/skills-fs/skills-fs/radix v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/ringbuf v0.1.0 // indirect
-	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/text v0.14.0 // indirect
+	golang.org/x/text v0.14.0
 )
 
 replace github.com/skills-fs/skills-fs/skillgen => ../skillgen

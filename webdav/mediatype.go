@@ -1,0 +1,58 @@
+package webdav
+
+import (
+	"bytes"
+	"encoding/json"
+	"mime"
+	"net/http"
+	"path"
+)
+
+const (
+	jsonType   = "application/json"
+	xmlType    = "application/xml; charset=utf-8"
+	textType   = "text/plain; charset=utf-8"
+	binaryType = "application/octet-stream"
+)
+
+// A sandboxed page has an origin of its own and runs no script. It loads nothing
+// either, since even an image's URL could be that of a stream.
+const contentPolicy = "sandbox allow-downloads; default-src 'none'; style-src 'unsafe-inline'"
+
+// describeBody sets the headers that every body has.
+func (q *request) describeBody(mediaType string) {
+	// One array serves them all, and the capacities keep an append from spilling over.
+	values, header := [...]string{mediaType, contentPolicy, "nosniff", "private, no-cache"}, q.w.Header()
+	header["Content-Type"] = values[0:1:1]
+	header["Content-Security-Policy"] = values[1:2:2]
+	header["X-Content-Type-Options"] = values[2:3:3]
+	header["Cache-Control"] = values[3:4:4]
+}
+
+// typeByName is empty if the name does not tell.
+func typeByName(name string) string {
+	if ext := path.Ext(name); ext != "" {
+		return mime.TypeByExtension(ext)
+	}
+	return ""
+}
+
+// typeOf gives the type of a file that starts with content.
+func typeOf(name string, content []byte) string {
+	if named := typeByName(name); named != "" {
+		return named
+	}
+	// Validating a large result would cost more than sending it.
+	const probe = 128
+	if text := bytes.TrimSpace(content); len(text) > 0 && (text[0] == '{' || text[0] == '[') {
+		if len(text) <= probe && json.Valid(text) || len(text) > probe && looksJSON(text) {
+			return jsonType
+		}
+	}
+	return http.DetectContentType(content)
+}
+
+func looksJSON(text []byte) bool {
+	first := bytes.TrimLeft(text, "{[ \t\r\n")
+	return text[len(text)-1] == text[0]+2 && len(first) > 0 && first[0] == '"' // "}" is "{"+2, as "]" is "["+2
+}

@@ -1,0 +1,180 @@
+package webdav
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skills-fs/skills-fs/vfs"
+)
+
+// patience is how long a listing waits for the providers of what is in it.
+const patience = 2 * time.Second
+
+// member is an entry of a folder.
+type member struct {
+	resource
+	link bool
+	// withheld says why a client that fetches everything must not learn its URL.
+	withheld string
+	// unlisted says why a walk could not see into this folder.
+	unlisted error
+}
+
+// The reasons to withhold a member.
+const (
+	withheldStream = "stream"
+	withheldLoop   = "loop"
+	withheldBroken = "broken link"
+)
+
+func (m *member) name() string { return m.path[strings.LastIndexByte(m.path, '/')+1:] }
+
+// entries lists a folder, and follows no link in it.
+func (q *request) entries(ctx context.Context, dir *resource) ([]member, error) {
+	entries, err := q.client.ReadDir(ctx, dir.path)
+	members := make([]member, len(entries))
+	for i, entry := range entries {
+		m := &members[i]
+		m.real, m.info = entry.Path(), entry.Info()
+		if m.path = m.real; dir.path != dir.real {
+			m.path = path.Join(dir.path, entry.Name)
+		}
+		m.link = m.info.Mode&fs.ModeSymlink != 0
+	}
+	return members, err
+}
+
+// follow puts in place of each link what it leads to.
+func (q *request) follow(ctx context.Context, members []member) {
+	var links []*member
+	for i := range members {
+		if m := &members[i]; m.link && m.info.Kind == vfs.KindStream {
+			m.withheld = withheldStream
+		} else if m.link {
+			links = append(links, m)
+		}
+	}
+	concurrently(links, func(m *member) {
+		target, err := q.resolve(ctx, m.path)
+		switch code := vfs.Code(err); {
+		case isMissing(err) || code == syscall.ELOOP || code == syscall.EACCES:
+			m.withheld = withheldBroken
+		case err != nil:
+			// It stays in sight, and whoever fetches it gets the failure.
+			m.info.Content, m.info.Size = vfs.ContentSnapshot, vfs.NominalSize
+		case target.info.Content == vfs.ContentFlow:
+			m.withheld = withheldStream
+		case target.isDir() && q.onTheWay(ctx, target.real, path.Dir(m.path)):
+			m.withheld = withheldLoop
+		default:
+			m.resource = target
+		}
+	})
+}
+
+// onTheWay reports whether the folder real holds any folder that the path dir
+// passes through, so that a client that entered it could come back.
+func (q *request) onTheWay(ctx context.Context, real, dir string) bool {
+	for ; ; dir = path.Dir(dir) {
+		passed, err := q.client.RealPath(ctx, dir)
+		if err != nil || within(passed, real) {
+			return true
+		}
+		if passed == dir {
+			return false // no link lies above, and real holds none of those folders if not this one
+		}
+	}
+}
+
+// concurrently keeps one provider that hangs from using up the time of the others.
+func concurrently(members []*member, do func(*member)) {
+	var group errgroup.Group
+	group.SetLimit(16)
+	for _, m := range members {
+		group.Go(func() error { do(m); return nil })
+	}
+	_ = group.Wait() // none fails
+}
+
+// members lists a folder as WebDAV sees it.
+func (q *request) members(dir *resource) ([]member, error) {
+	members, err := q.entries(q.ctx, dir)
+	if slices.ContainsFunc(members, func(m member) bool { return m.link }) {
+		ctx, cancel := context.WithTimeout(q.ctx, patience)
+		defer cancel()
+		q.follow(ctx, members)
+	}
+	return members, err
+}
+
+// walk says how a tree is walked.
+type walk struct {
+	limit  int
+	follow bool // links are followed, and what is withheld is left out
+	// providers bounds the wait for them. If it is nil, their folders are not entered.
+	providers context.Context
+}
+
+var errTooMany = errors.New("too many entries")
+
+// below returns all that is below a folder, each folder before its content.
+func (q *request) below(dir *resource, how walk) (all []*member, err error) {
+	top := &member{resource: *dir}
+	var count atomic.Int64
+	for level := []*member{top}; len(level) > 0; {
+		found := make(map[*member]*[]member, len(level))
+		for _, folder := range level {
+			found[folder] = new([]member)
+		}
+		concurrently(level, func(folder *member) {
+			if count.Load() <= int64(how.limit) {
+				*found[folder], folder.unlisted = q.step(folder, folder == top, how)
+				count.Add(int64(len(*found[folder])))
+			}
+		})
+		if err := errors.Join(top.unlisted, q.ctx.Err()); err != nil {
+			return nil, err
+		}
+		if count.Load() > int64(how.limit) {
+			return nil, errTooMany
+		}
+		var next []*member
+		for _, folder := range level {
+			for i := range *found[folder] {
+				m := &(*found[folder])[i]
+				if m.withheld == "" {
+					all = append(all, m)
+				}
+				if m.isDir() {
+					next = append(next, m)
+				}
+			}
+		}
+		level = next
+	}
+	return all, nil
+}
+
+func (q *request) step(folder *member, isTop bool, how walk) (members []member, err error) {
+	switch {
+	case isTop || !folder.providerLists():
+		members, err = q.entries(q.ctx, &folder.resource)
+	case how.providers != nil:
+		if err = how.providers.Err(); err == nil {
+			members, err = q.entries(how.providers, &folder.resource)
+		}
+	}
+	if how.follow {
+		q.follow(how.providers, members)
+	}
+	return members, err
+}

@@ -1,0 +1,142 @@
+package webdav
+
+import (
+	"io"
+	"net/http"
+	"strconv"
+	"syscall"
+
+	"github.com/skills-fs/skills-fs/flock"
+	"github.com/skills-fs/skills-fs/vfs"
+)
+
+// upload is the body of a PUT or a POST. The filesystem commits it as soon as it
+// ends, so that is when the conditions and the locks are checked again: a slow
+// client holds up nobody, and overwrites nothing that it has not seen.
+type upload struct {
+	q        *request
+	target   resource
+	expected int64 // the length, or -1
+	received int64
+	turn     *flock.Owner[string]
+	ended    error // io.EOF, or why nothing may be committed
+}
+
+func (q *request) put() (err error) {
+	u := &upload{q: q, expected: q.r.ContentLength}
+	// Finder sends chunks, and ends them in good order even when its source fails.
+	if text := q.header("X-Expected-Entity-Length"); text != "" {
+		if u.expected, err = strconv.ParseInt(text, 10, 64); err != nil {
+			return invalid("X-Expected-Entity-Length is not a number")
+		}
+	}
+	if err := u.admit(); err != nil {
+		return err
+	}
+	defer u.release()
+	result, err := q.client.WriteFrom(q.ctx, q.path, u, vfs.WriteOptions{})
+	switch {
+	case u.ended != nil && u.ended != io.EOF: //nolint:errorlint // the end is this very value
+		return u.ended
+	case err != nil && u.target.absent:
+		return q.creating(q.path, err)
+	case err != nil:
+		return err
+	case u.target.info.Action && q.r.Method == http.MethodPost:
+		q.describeBody(typeOf("", result))
+		q.send(result)
+		return nil
+	}
+	if u.stores() {
+		if info, err := q.client.Stat(q.ctx, q.path); err == nil {
+			q.w.Header()["Etag"] = []string{string(appendETag(make([]byte, 0, 18), &info))}
+		}
+	}
+	if u.target.absent {
+		q.created(&u.target)
+	} else {
+		q.w.WriteHeader(http.StatusNoContent)
+	}
+	return nil
+}
+
+func (u *upload) stores() bool { return u.target.absent || u.target.info.Content == vfs.ContentStored }
+
+// admit refuses what can be refused before the body is sent.
+func (u *upload) admit() (err error) {
+	q := u.q
+	switch encoding := q.header("Content-Encoding"); {
+	case q.header("Content-Range") != "":
+		return invalid("a part of a file cannot be written; send all of it, without Content-Range")
+	case encoding != "" && encoding != "identity":
+		return refuse(http.StatusUnsupportedMediaType, syscall.EINVAL, "a body with the Content-Encoding %q cannot be written; send it as it is", encoding)
+	case q.slash:
+		return vfs.Errorf(syscall.EISDIR, "this URL ends in a slash, and a folder cannot be written; add the file's name")
+	}
+	if u.target, err = q.locate(q.path); err != nil {
+		return err
+	}
+	if limit := q.payloadLimit; u.target.info.Action && u.expected > limit {
+		return vfs.Errorf(syscall.EFBIG, "the payload is larger than the limit of %d bytes; nothing was sent", limit)
+	}
+	if u.target.info.Content == vfs.ContentSnapshot {
+		return q.unlocked(&u.target) // its conditions may cost a read, so they wait for the end
+	}
+	return q.mayWrite(&u.target)
+}
+
+func (u *upload) Read(p []byte) (n int, err error) {
+	if u.ended != nil {
+		return 0, u.ended
+	}
+	n, err = u.q.r.Body.Read(p)
+	u.received += int64(n)
+	switch {
+	case err == nil:
+	case err != io.EOF: //nolint:errorlint // the end is this very value
+		u.ended = bodyFailure(err)
+	case u.expected > 0 && u.received != u.expected:
+		u.ended = bodyFailure(io.ErrUnexpectedEOF)
+	default:
+		if u.ended = u.claim(); u.ended == nil {
+			u.ended = io.EOF
+		}
+	}
+	return n, u.ended
+}
+
+func (u *upload) claim() (err error) {
+	q := u.q
+	switch {
+	case u.target.info.Content == vfs.ContentFlow:
+		return nil // its records are stored as they come
+	case !u.stores() && !q.conditional():
+		return q.tokenGiven(u.target.real, u.target.path) // plain actions run side by side
+	}
+	if u.turn, err = q.takeTurn(u.target.real); err != nil {
+		return err
+	}
+	if u.target, err = q.locate(q.path); err != nil {
+		return err
+	}
+	return q.mayWrite(&u.target)
+}
+
+func (u *upload) release() {
+	if u.turn != nil {
+		u.turn.Close()
+	}
+}
+
+// takeTurn waits until no other request is committing a change to the real path.
+func (q *request) takeTurn(real string) (*flock.Owner[string], error) {
+	turn := q.commits.NewOwner()
+	return turn, turn.Lock(q.ctx, real, flock.Exclusive)
+}
+
+// created answers for a new resource.
+func (q *request) created(r *resource) {
+	q.props.drop(r.real, false) // of a namesake that was removed on the host
+	q.locks.extend(q.ctx, r.real)
+	q.w.WriteHeader(http.StatusCreated)
+}
