@@ -28,6 +28,14 @@
 // [Handle.Close] commits what was written. A front end whose writer has gone
 // away midway must call [Handle.Abort].
 //
+// # Guidance and skills
+//
+// The tree explains itself. Each folder on the way to an api file or a stream has
+// a generated AGENTS.md, and an api file that takes writes has an unlisted
+// NAME.help, which an unused action file also reads as. [SkillMounts] adds
+// skills, [DefaultSkill] is one for any tree, and [Client.SkillFolder] renders one
+// to be installed. All this text is made for its reader, and calls no provider.
+//
 // # Reloading
 //
 // The table is immutable. [FileSystem.Reload] swaps in a whole new one or

@@ -10,8 +10,10 @@ require (
 	github.com/skills-fs/skills-fs/flock v0.1.0
 	github.com/skills-fs/skills-fs/radix v0.1.0
 	github.com/skills-fs/skills-fs/ringbuf v0.1.0
+	github.com/stretchr/testify v1.12.1
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
+	pgregory.net/rapid v1.3.0
 )
 
 require go.yaml.in/yaml/v3 v3.0.6 // indirect

@@ -71,6 +71,15 @@ func (at place) generates(cursor *radix.Cursor[*mount], name string) bool {
 	return ok && m.entry.Kind == KindAPI && m.entry.Write != "" && !own.Valid() && at.stored == nil
 }
 
+// explained returns the file that a place is the generated help of, if it is. A
+// profile shows the two together.
+func (at place) explained() (file string, ok bool) {
+	if at.mount != at.table.guide {
+		return "", false
+	}
+	return strings.CutSuffix(at.path, helpSuffix)
+}
+
 // renderGuide makes each file for which [place.generates] holds.
 func renderGuide(ctx context.Context, reader Client, path string) ([]byte, error) {
 	t := reader.fs.table.Load()

@@ -24,10 +24,8 @@ var lessons = []lesson{{
 		"Then read the outcome in the same shell, from the file itself if it is not also marked read.",
 	applies: Client.mayAct,
 }, {
-	text: "`FILE.help`, which is not listed, has the schema of a file that you write and a command that works.",
-	applies: func(c Client, s sight) bool {
-		return s.param == "" && c.mayAct(s) && (!c.who.limited || c.mayReadPath(s.table, s.path+helpSuffix))
-	},
+	text:    "`FILE.help`, which is not listed, has the schema of a file that you write and a command that works.",
+	applies: func(c Client, s sight) bool { return s.param == "" && c.mayAct(s) },
 	example: helpSuffix, hasExample: true,
 }, {
 	text: "`sys/result` holds the outcome of your last action, and `sys/error` the reason for your last failure. " +
@@ -39,7 +37,7 @@ var lessons = []lesson{{
 	applies: func(_ Client, s sight) bool { return s.mount.entry.Kind == KindStream },
 	example: ".peek", hasExample: true,
 }, {
-	text:    "`{name}` in a path stands for a value: put yours there, and leave it out of the payload. `ls` shows the values that are listed.",
+	text:    "`{name}` in a path stands for a value: put yours there, and it is sent as that parameter. `ls` shows the values that are listed.",
 	applies: func(_ Client, s sight) bool { return s.param != "" },
 }, {
 	text:    "A folder's own `AGENTS.md` tells of what is in it.",

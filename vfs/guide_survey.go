@@ -147,7 +147,9 @@ func linkEnd(at place) string {
 func (c Client) mayReadPath(t *table, path string) bool {
 	at, dir := t.sight(path).place, t.sight(dirOf(path))
 	if dir.mount != nil && dir.generates(&dir.below, nameOf(path)) {
-		at.mount = t.guide
+		if at.mount = t.guide; nameOf(path) == guideName && c.mayRead(dir.place) != nil {
+			return false
+		}
 	}
 	return at.mount != nil && (!c.who.limited || c.permits(at, profileRead|profileWrite)) && c.mayRead(at) == nil
 }

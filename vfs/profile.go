@@ -80,6 +80,9 @@ func ownResults(path string, rights profileRight) globMatch {
 
 // grantedAt also counts, for a view of a stream, what is granted on the stream.
 func (c Client) grantedAt(at place, rights profileRight) globMatch {
+	if file, ok := at.explained(); ok {
+		return c.granted(at.table, file, profileRead|profileWrite)
+	}
 	m := c.granted(at.table, at.path, rights)
 	if at.mount != nil && at.mount.primary != nil {
 		m |= c.granted(at.table, at.subject(), rights)

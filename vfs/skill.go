@@ -180,11 +180,11 @@ func (s sight) explains() bool {
 // offerings names the shallowest things in a tree, in what room a description of
 // this length has left. An agent picks a skill by these words.
 func offerings(sights []sight, used int) string {
-	const room = 400
+	const room, most = 400, 12
 	var names []string
 	for _, s := range sights {
 		if name := nameOf(s.path); s.param == "" && !slices.Contains(names, name) {
-			if used += len(name) + len(", "); used > room {
+			if used += len(name) + len(", "); used > room || len(names) == most {
 				break
 			}
 			names = append(names, name)

@@ -43,7 +43,7 @@ func (c Client) usage(at place) []byte {
 	if payload, fits := form.example(at); fits {
 		text = fmt.Appendf(text, " From the top of the tree, with values of your own:\n\n%s", shellBlock(c.writeAndCheck(at, payload)...))
 	} else {
-		text = append(text, " No example could be made for this schema; write one like this:\n\n"...)
+		text = append(text, " No example could be made for this schema. Correct this one, from the top of the tree:\n\n"...)
 		text = append(text, skillgen.Block(shellWrite(payload, at.path))...)
 	}
 	return fmt.Appendf(text, "\n%s\n", c.howToCheck(at))

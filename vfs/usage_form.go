@@ -73,7 +73,7 @@ func examplesIn(schema jsonObject) []any {
 	return examples
 }
 
-// params names the members of a JSON payload that the path does not give: the
+// params names the members of a JSON payload that the writer must or may give: the
 // required first, then the optional with a question mark.
 func (f payloadForm) params() (names []string) {
 	if payloadNoun(f.mount.entry) != "JSON" {
@@ -88,7 +88,8 @@ func (f payloadForm) params() (names []string) {
 	}
 	seen := map[string]bool{}
 	for _, name := range f.mount.pattern.Names() {
-		seen[name] = true
+		// An inputSchema judges the payload before the path adds to it.
+		seen[name] = len(f.mount.entry.InputSchema) == 0 || !slices.Contains(required, name)
 	}
 	for i, name := range slices.Concat(required, optional) {
 		if seen[name] {
@@ -113,6 +114,9 @@ func (f payloadForm) example(at place) (payload string, fits bool) {
 			candidates = append(candidates, newSampler(f.schema, branch, hinted).sample(f.schema, "object"))
 		}
 	}
+	// Free-form help may give a type that no payload has.
+	plain := newSampler(f.schema, 0, false)
+	candidates = append(candidates, plain.object(plain.flatten(f.schema)))
 	checker := &at.mount.node.(*api).schema
 	for _, candidate := range candidates {
 		object, ok := candidate.(jsonObject)

@@ -26,6 +26,9 @@ type sampler struct {
 	branch int  // the alternative to take
 	hinted bool // use examples and defaults, which do not always fit their schema
 	steps  int
+
+	inArray bool
+	nth     int // the place of the item being made, where items must differ
 }
 
 func newSampler(root jsonObject, branch int, hinted bool) *sampler {
@@ -102,7 +105,7 @@ func (s *sampler) sample(value any, usual string) any {
 		return examples[0]
 	}
 	if choices := memberAs[[]any](schema, "enum"); len(choices) > 0 {
-		return choices[max(0, slices.IndexFunc(choices, func(choice any) bool { return choice != nil }))]
+		return choices[(max(0, slices.IndexFunc(choices, func(choice any) bool { return choice != nil }))+s.nth)%len(choices)]
 	}
 	switch kind := cmp.Or(schemaType(schema), usual); kind {
 	case "object":
@@ -110,13 +113,13 @@ func (s *sampler) sample(value any, usual string) any {
 	case "array":
 		return s.array(schema)
 	case "integer", "number":
-		return sampleNumber(schema, kind == "integer")
+		return sampleNumber(schema, kind == "integer") + float64(s.nth)
 	case "boolean":
 		return false
 	case "null":
 		return nil
 	}
-	return sampleString(schema)
+	return sampleString(schema) + strings.Repeat("x", s.nth)
 }
 
 func schemaType(schema jsonObject) string {
@@ -152,18 +155,24 @@ func (s *sampler) object(schema jsonObject) jsonObject {
 	return object
 }
 
-// array has one item where it may, to show what an item is like.
+// array has one item where it may, to show what an item is like, unless it is
+// within another: that could go on for ever.
 func (s *sampler) array(schema jsonObject) []any {
 	leading := slices.Concat(memberAs[[]any](schema, "prefixItems"), memberAs[[]any](schema, "items"))
 	count := max(numberAt(schema, "minItems", 0), float64(len(leading)))
-	if s.hinted {
+	if s.hinted && !s.inArray {
 		count = min(max(count, 1), numberAt(schema, "maxItems", math.Inf(1)))
 	}
+	defer func(inArray bool, nth int) { s.inArray, s.nth = inArray, nth }(s.inArray, s.nth)
+	s.inArray = true
 	items := []any{}
 	for i := 0; float64(i) < count && s.steps > 0; i++ {
 		item := schema["items"]
 		if i < len(leading) {
 			item = leading[i]
+		}
+		if memberAs[bool](schema, "uniqueItems") {
+			s.nth = i
 		}
 		items = append(items, s.sample(item, "string"))
 	}
