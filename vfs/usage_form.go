@@ -114,9 +114,12 @@ func (f payloadForm) example(at place) (payload string, fits bool) {
 			candidates = append(candidates, newSampler(f.schema, branch, hinted).sample(f.schema, "object"))
 		}
 	}
-	// Free-form help may give a type that no payload has.
+	// Last comes an object whatever the type, as free-form help may give any, and
+	// with a member, as an empty one may fit several alternatives of a oneOf.
 	plain := newSampler(f.schema, 0, false)
-	candidates = append(candidates, plain.object(plain.flatten(f.schema)))
+	filled := plain.flatten(f.schema)
+	filled["minProperties"] = json.Number("1")
+	candidates = append(candidates, plain.object(filled))
 	checker := &at.mount.node.(*api).schema
 	for _, candidate := range candidates {
 		object, ok := candidate.(jsonObject)

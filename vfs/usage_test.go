@@ -67,6 +67,11 @@ func TestUsageExampleOfARecursiveSchemaIsShort(t *testing.T) {
 	assert.Equal(t, `{"kids":[{"kids":[]}]}`, guideSent(t, guideAction("/act", schema), "/act"))
 }
 
+func TestUsageExampleTellsAlternativesApart(t *testing.T) {
+	schema := `{"oneOf": [{"properties": {"a": {"type": "string"}}}, {"properties": {"a": {"type": "array"}}}]}`
+	assert.Equal(t, `{"a":"example"}`, guideSent(t, guideAction("/act", schema), "/act"))
+}
+
 func TestUsageExampleLeavesThePathItsParameters(t *testing.T) {
 	entry := guideAction("/{id}/act", `{"examples": [{"id": 1, "a": 2}]}`)
 	assert.Contains(t, guideRead(t, guideMount(t, entry).Client, "/7/act"), "\necho '{\"a\":2}' > 7/act\ncat 7/act\n")
