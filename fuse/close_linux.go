@@ -1,0 +1,129 @@
+package fuse
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"github.com/skills-fs/skills-fs/vfs"
+	"golang.org/x/sys/unix"
+)
+
+// maxWriters bounds what is remembered of a descriptor that a loop of commands shares.
+const maxWriters = 64
+
+func (f *openFile) writtenBy(c *caller) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.writer == c {
+		return
+	}
+	f.writer = c
+	f.handle.Attribute(c.client)
+	if process := c.process(); !slices.Contains(f.writers, process) {
+		if len(f.writers) == maxWriters {
+			f.writers = slices.Delete(f.writers, 1, 2)
+		}
+		f.writers = append(f.writers, process)
+	}
+}
+
+// Flush comes for each close of each copy of a descriptor, and its error is the
+// one that close returns. Release comes for the last, but too late for anyone
+// to hear. So a payload commits at the flush that looks like the last.
+func (b *bridge) Flush(interrupt <-chan struct{}, in *fuse.FlushIn) fuse.Status {
+	f := b.file(in.Fh)
+	if !f.writable {
+		return fuse.OK
+	}
+	if f.passing {
+		f.handle.Changed()
+	}
+	isPayload := f.node.identity.perOpen()
+	if isPayload && !f.handle.Pending() {
+		return status(f.handle.Err())
+	}
+	b.writing.Add(1)
+	defer b.writing.Add(-1)
+	r := b.begin(interrupt, &in.InHeader)
+	defer r.end()
+	if isPayload {
+		f.mu.Lock()
+		writers := slices.Clone(f.writers)
+		f.mu.Unlock()
+		if stat, _ := statOf(in.Pid); stat.killed && slices.Contains(writers, r.process()) {
+			f.handle.Abort()
+			return fuse.OK
+		}
+		if b.stillHeld(f, r.lineage(), writers) {
+			return fuse.OK
+		}
+	}
+	err := f.handle.Commit(r)
+	if r.Err() != nil && isPayload {
+		f.handle.Abort() // or Release would start what its writer gave up on
+	}
+	return status(err)
+}
+
+// stillHeld reports whether more may yet be written: the opener, a writer or a
+// process between the closer and them has a descriptor for the file.
+func (b *bridge) stillHeld(f *openFile, closer, writers []uint64) bool {
+	if len(closer) == 0 {
+		return true
+	}
+	opener := writers[0]
+	if i := slices.Index(closer, opener); i >= 0 {
+		closer = closer[:i]
+	}
+	name := nameOf(f.handle.Path())
+	for _, process := range slices.Concat(writers, closer) {
+		pid := pidOf(process)
+		// A process that hides its descriptors is taken to hold on until it closes one.
+		if process == opener && len(closer) > 0 && unix.Access(procPath(pid, "fd"), unix.R_OK) == unix.EACCES { //nolint:errorlint // a bare errno
+			return true
+		}
+		for fd, target := range descriptors(strconv.Itoa(int(pid))) {
+			if nameOf(strings.TrimSuffix(target, " (deleted)")) != name {
+				continue
+			}
+			st, err := cachedStat(unix.AT_FDCWD, procPath(pid, fmt.Sprint("fd/", fd)))
+			if err == nil && unix.Mkdev(st.Dev_major, st.Dev_minor) == b.device && st.Atime.Nsec == f.node.mark() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (b *bridge) Release(_ <-chan struct{}, in *fuse.ReleaseIn) {
+	value, _ := b.files.LoadAndDelete(in.Fh)
+	f := value.(*openFile)
+	b.forgetFile(f)
+	if !f.writable || f.node.identity.content != vfs.ContentStored && !f.handle.Pending() {
+		f.handle.Abort()
+		return
+	}
+	b.writing.Add(1)
+	closeFile := func() {
+		defer b.writing.Add(-1)
+		if err := f.handle.Close(context.Background()); err != nil {
+			b.log.Debug("a file failed after its last close", "error", err)
+		}
+	}
+	if f.node.identity.perOpen() {
+		go closeFile() // the kernel sends only so many releases at once
+	} else {
+		closeFile()
+	}
+}
+
+// releaseAll drops the files that a mount which was forced off left open.
+func (b *bridge) releaseAll() {
+	for _, f := range b.files.Range {
+		f.(*openFile).handle.Abort()
+	}
+}

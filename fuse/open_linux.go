@@ -1,0 +1,180 @@
+package fuse
+
+import (
+	"os"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/hanwen/go-fuse/v2/fuse"
+	"github.com/skills-fs/skills-fs/vfs"
+)
+
+// openFile is one open(2), which any number of descriptors may share.
+type openFile struct {
+	handle     *vfs.Handle
+	node       *node
+	writable   bool
+	exclusive  bool // it counts among its node's users
+	passing    bool // the kernel moves its bytes directly
+	isSnapshot bool
+	snapshot   []byte
+
+	mu      sync.Mutex
+	writer  *caller  // the last one; guarded by mu
+	writers []uint64 // the sessions of its opener and then its writers; guarded by mu
+}
+
+func (b *bridge) file(fh uint64) *openFile {
+	f, _ := b.files.Load(fh)
+	file, _ := f.(*openFile)
+	return file
+}
+
+const openFlags = syscall.O_ACCMODE | syscall.O_APPEND | syscall.O_TRUNC
+
+func (b *bridge) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	n, path := b.nodes.find(in.NodeId)
+	if path == "" {
+		return stale
+	}
+	f := &openFile{node: n, writable: in.Flags&syscall.O_ACCMODE != syscall.O_RDONLY}
+	if !b.occupy(f, in.Pid) {
+		return stale
+	}
+	r := b.begin(interrupt, &in.InHeader)
+	defer r.end()
+	code := r.open(f, path, int(in.Flags&openFlags))
+	if code.Ok() {
+		b.opened(r, f, int(in.Flags), out)
+	} else if f.exclusive {
+		n.mu.Lock()
+		n.users--
+		n.mu.Unlock()
+	}
+	return code
+}
+
+// occupy takes a node for one open. If another has it, the answer is ESTALE,
+// upon which the kernel looks the name up once more and gets a private node. A
+// reopening through /proc has no name to look up, so it comes back and shares.
+func (b *bridge) occupy(f *openFile, thread uint32) bool {
+	n := f.node
+	if !n.identity.perOpen() {
+		return true
+	}
+	_, second := b.bounced.LoadAndDelete(thread)
+	if n.identity.content == vfs.ContentFlow && !f.writable {
+		return true
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.users > 0 && !second && thread != 0 {
+		b.bounced.Store(thread, nil)
+		return false
+	}
+	n.users++
+	f.exclusive = true
+	return true
+}
+
+func (r *request) open(f *openFile, path string, flag int) fuse.Status {
+	h, err := r.Open(r, path, flag, 0)
+	if err != nil {
+		return r.explain(f.node, path, err)
+	}
+	info, err := h.Stat()
+	code := status(err)
+	if err == nil && identityOf(&info) != f.node.identity {
+		code = stale
+	}
+	if !code.Ok() {
+		h.Abort()
+	}
+	f.handle = h
+	return code
+}
+
+func (b *bridge) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name string, out *fuse.CreateOut) fuse.Status {
+	at, ok := b.name(in.NodeId, name)
+	if !ok {
+		return fuse.ENOENT
+	}
+	r := b.begin(interrupt, &in.InHeader)
+	defer r.end()
+	h, err := r.Open(r, at.path, int(in.Flags&(openFlags|syscall.O_EXCL))|os.O_CREATE, goPerm(in.Mode))
+	if err != nil {
+		return status(err)
+	}
+	info, err := h.Stat()
+	if err != nil {
+		h.Abort()
+		return status(err)
+	}
+	n := b.enter(at, &info, identityOf(&info).perOpen(), &out.EntryOut)
+	b.opened(r, &openFile{handle: h, node: n, writable: in.Flags&syscall.O_ACCMODE != syscall.O_RDONLY}, int(in.Flags), &out.OpenOut)
+	return fuse.OK
+}
+
+// opened registers a file, and tells the kernel how to treat it.
+func (b *bridge) opened(r *request, f *openFile, flag int, out *fuse.OpenOut) {
+	n := f.node
+	f.snapshot, f.isSnapshot = f.handle.Snapshot()
+	switch n.identity.content {
+	case vfs.ContentStatic:
+		out.OpenFlags = fuse.FOPEN_KEEP_CACHE
+	case vfs.ContentSnapshot:
+		// A payload has no positions, and a writer that skipped a hole would corrupt it.
+		if out.OpenFlags = fuse.FOPEN_DIRECT_IO; flag&syscall.O_ACCMODE == syscall.O_WRONLY {
+			out.OpenFlags |= fuse.FOPEN_NONSEEKABLE
+		}
+	case vfs.ContentFlow:
+		out.OpenFlags = fuse.FOPEN_DIRECT_IO | fuse.FOPEN_NONSEEKABLE | fuse.FOPEN_STREAM
+	}
+	if !f.writable {
+		out.OpenFlags |= fuse.FOPEN_NOFLUSH
+	} else if n.identity.perOpen() {
+		f.writer, f.writers = r.caller, []uint64{r.process()}
+	}
+	n.mu.Lock()
+	if f.passing = b.passThrough(f); f.passing {
+		out.OpenFlags, out.BackingID = out.OpenFlags|fuse.FOPEN_PASSTHROUGH, n.backing
+	}
+	n.files = append(n.files, f)
+	outdated := f.isSnapshot && n.attrsCached
+	n.attrsCached = n.attrsCached && !outdated
+	n.mu.Unlock()
+	if outdated {
+		b.kernel.InodeNotify(n.id, -1, 0)
+	}
+	out.Fh = f.handle.ID()
+	b.files.Store(out.Fh, f)
+}
+
+// passThrough lets the kernel use a file of the host itself, which only root may
+// ask. All the opens of an inode must agree, so the first decides. The node is locked.
+func (b *bridge) passThrough(f *openFile) bool {
+	n := f.node
+	if fd, ok := f.handle.Fd(); ok && len(n.files) == 0 && !b.noPassing.Load() {
+		id, errno := b.kernel.RegisterBackingFd(&fuse.BackingMap{Fd: int32(fd)})
+		if errno == 0 {
+			n.backing = id
+		}
+		b.noPassing.Store(errno == syscall.EPERM || errno == syscall.ENOTTY || errno == syscall.EOPNOTSUPP)
+	}
+	return n.backing != 0
+}
+
+func (b *bridge) forgetFile(f *openFile) {
+	n := f.node
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.files = slices.DeleteFunc(n.files, func(other *openFile) bool { return other == f })
+	if f.exclusive {
+		n.users--
+	}
+	if len(n.files) == 0 && n.backing != 0 {
+		_ = b.kernel.UnregisterBackingFd(n.backing) // it fails only once the mount is gone
+		n.backing = 0
+	}
+}
