@@ -1,0 +1,129 @@
+package websocket
+
+import (
+	"context"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/skills-fs/skills-fs/vfs"
+)
+
+const (
+	opBatch       = "batch"
+	opPing        = "ping"
+	opWriteBinary = "write-binary"
+)
+
+// operation is what an op needs, and what it does. run fills in the reply.
+type operation struct {
+	run       func(c *conn, req *request, r *reply) error
+	needsPath bool
+	data      string // what it needs in data; empty if it takes none
+	alone     bool   // it cannot be in a batch
+}
+
+var operations map[string]operation
+
+func init() { // a batch refers back to the table, which an initializer may not
+	operations = map[string]operation{
+		"read":        {run: (*conn).read, needsPath: true},
+		"read-binary": {run: (*conn).readBinary, needsPath: true, alone: true},
+		"write":       {run: (*conn).write, needsPath: true, data: "the content"},
+		opWriteBinary: {run: (*conn).write, needsPath: true, alone: true},
+		"stat":        {run: (*conn).stat, needsPath: true},
+		"list":        {run: (*conn).list, needsPath: true},
+		"mkdir":       {run: (*conn).mkdir, needsPath: true},
+		"remove":      {run: (*conn).remove, needsPath: true},
+		"rename":      {run: (*conn).rename, needsPath: true, data: "the new path"},
+		"lock":        {run: (*conn).lock, needsPath: true},
+		"unlock":      {run: (*conn).unlock, needsPath: true},
+		"subscribe":   {run: (*conn).subscribe},
+		"follow":      {run: (*conn).follow, needsPath: true},
+		"unsubscribe": {run: (*conn).unsubscribe},
+		opBatch:       {run: (*conn).batch, alone: true},
+		opPing:        {run: func(_ *conn, _ *request, r *reply) error { r.op = "pong"; return nil }},
+	}
+}
+
+// answer performs a request whose turn has come, and replies.
+func (c *conn) answer(req *request) {
+	if c.draining.Load() {
+		req.spoil(errShutdown)
+	}
+	c.send(c.reads, c.perform(req))
+}
+
+func (c *conn) perform(req *request) (r *reply) {
+	if c.work.Err() != nil {
+		req.spoil(context.Cause(c.work))
+	}
+	if r = req.failure(req.fault); r.err != nil {
+		return r
+	}
+	// This is not the goroutine that net/http guards, and a backend is anyone's code.
+	defer func() {
+		if fault := recover(); fault != nil {
+			c.client.FileSystem().Config().Logger.Error("a request panicked", "op", req.Op, "path", req.Path, "panic", fault, "stack", string(debug.Stack()))
+			r.err = vfs.Errorf(syscall.EIO, "the server failed while it did this; see its log")
+		}
+	}()
+	r.err = operations[req.Op].run(c, req, r)
+	return r
+}
+
+func (c *conn) read(req *request, r *reply) (err error) {
+	r.form = formText
+	if mount, err := c.client.MountOf(c.reads, req.Path); err == nil && mount.Kind == vfs.KindStream {
+		return c.readStream(req.Path, mount.Path, r)
+	}
+	r.data, err = c.client.View(c.reads, req.Path)
+	return err
+}
+
+func (c *conn) readBinary(req *request, r *reply) error {
+	err := c.read(req, r)
+	r.form = formBinary
+	return err
+}
+
+func (c *conn) write(req *request, r *reply) (err error) {
+	r.form = formText
+	r.data, err = c.client.WriteFile(c.work, req.Path, req.payload, vfs.WriteOptions{Append: req.Append, Exclusive: req.Exclusive})
+	return err
+}
+
+func (c *conn) mkdir(req *request, _ *reply) error {
+	if req.Recursive {
+		return c.client.MkdirAll(c.work, req.Path, 0o755)
+	}
+	return c.client.Mkdir(c.work, req.Path, 0o755)
+}
+
+func (c *conn) remove(req *request, _ *reply) error {
+	return c.client.Remove(c.work, req.Path, vfs.RemoveOptions{Recursive: req.Recursive})
+}
+
+func (c *conn) rename(req *request, _ *reply) error {
+	return c.client.Rename(c.work, req.Path, string(req.payload), vfs.RenameOptions{NoReplace: req.Exclusive})
+}
+
+func (c *conn) lock(req *request, _ *reply) error {
+	err := c.locker.Lock(c.waits, req.Path, vfs.LockOptions{Shared: req.Shared, NoWait: req.NoWait})
+	if err == nil || c.waits.Err() == nil {
+		return err
+	}
+	if c.locker.Lock(c.work, req.Path, vfs.LockOptions{Shared: req.Shared, NoWait: true}) == nil {
+		return nil
+	}
+	if c.reads.Err() != nil {
+		c.endWork(errGone) // what the client sent after this counted on the lock
+	}
+	return context.Cause(c.waits)
+}
+
+func (c *conn) unlock(req *request, _ *reply) error {
+	if !c.locker.Unlock(c.work, req.Path) {
+		return invalid("this connection holds no lock there")
+	}
+	return nil
+}
