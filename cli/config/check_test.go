@@ -52,8 +52,8 @@ func TestAHiddenMountIsAWarning(t *testing.T) {
 }
 
 func TestASkillsMountConflictsWhereItIsWritten(t *testing.T) {
-	_, err := parseWithSkills([]byte(`{"mounts": [{"path": "/a", "kind": "dir"}], "skills": [{"name": "a", "description": "d", "mounts": [
-{"path": "/a", "kind": "dir"}]}]}`), t.TempDir(), withEnv())
+	_, err := Parse([]byte(`{"mounts": [{"path": "/a", "kind": "dir"}], "skills": [{"name": "a", "description": "d", "mounts": [
+{"path": "/a", "kind": "dir"}]}]}`), "c.json", t.TempDir(), withEnv())
 	requireProblems(t, err, `c.json:2:10: mount "/a": it duplicates`)
 }
 

@@ -43,7 +43,7 @@ type Config struct {
 	// the mounts of the enabled skills.
 	Tree vfs.Tree
 	// Skills are the enabled skills.
-	Skills []vfsSkill
+	Skills []vfs.Skill
 	// SkillsRoot and AuditLog are absolute, or empty if they are not set.
 	SkillsRoot, AuditLog string
 	// WebSocketBatch is the most operations that one batch may hold.

@@ -158,7 +158,7 @@ func TestNapcatSampleLoadsAsItIs(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, validateBySchema(t, data))
 
-	c, err := parseWithSkills(data, t.TempDir(), withEnv("NAPCAT_PROVIDER_URL=http://127.0.0.1:1/invoke"))
+	c, err := Parse(data, "c.json", t.TempDir(), withEnv("NAPCAT_PROVIDER_URL=http://127.0.0.1:1/invoke"))
 	require.NoError(t, err)
 	require.GreaterOrEqual(t, len(c.Tree.Mounts), 166)
 	kinds := map[vfs.Kind]int{}
@@ -169,6 +169,6 @@ func TestNapcatSampleLoadsAsItIs(t *testing.T) {
 	require.Len(t, c.Skills, 1)
 	assert.True(t, c.Skills[0].ExposeAtRoot && strings.HasPrefix(c.Skills[0].BodyTemplate, "# NapCat CLI Skill\n"))
 
-	_, err = parseWithSkills(data, t.TempDir(), withEnv())
+	_, err = Parse(data, "c.json", t.TempDir(), withEnv())
 	requireProblems(t, err, "the variable NAPCAT_PROVIDER_URL is not set")
 }

@@ -23,7 +23,7 @@ func TestManualsExamplesLoad(t *testing.T) {
 	blocks := regexp.MustCompile("(?s)```jsonc\n(.*?)```").FindAllStringSubmatch(readManual(t), -1)
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {
-		c, err := parseWithSkills([]byte(block[1]), t.TempDir(), withEnv())
+		c, err := Parse([]byte(block[1]), "c.json", t.TempDir(), withEnv())
 		require.NoError(t, err, block[1])
 		assert.Empty(t, c.Warnings, block[1])
 	}

@@ -1,14 +1,16 @@
 package config
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/skills-fs/skills-fs/skillgen"
+	"github.com/skills-fs/skills-fs/vfs"
 )
 
 type skill struct {
-	Skill
+	vfs.Skill
 	mounts []value
 }
 
@@ -53,7 +55,7 @@ var skillObject = object[skill]{noun: "a skill", keys: []key[skill]{
 
 func (l *loader) readSkills() {
 	first := map[string]value{}
-	var sound []vfsSkill
+	var sound []vfs.Skill
 	var entries []entry
 	for _, v := range l.skills {
 		enabled, _ := v.member("enabled")
@@ -88,26 +90,36 @@ func (l *loader) readSkills() {
 // mountSkills adds the files that are generated for the enabled skills. Each is
 // put down to its skill, in case it conflicts with a mount.
 func (l *loader) mountSkills(entries []entry) {
-	if len(entries) == 0 {
-		return
-	}
-	generated, err := vfsSkillMounts(l.config.Skills)
+	mounts, err := vfs.SkillMounts(l.config.Skills)
 	if err != nil {
-		entries[0].fail(splitRemedy(err.Error()))
+		l.blameSkills(entries)
 		return
 	}
-	byName, atRoot := map[string]entry{}, entries[0]
+	var atRoot entry
+	byName := map[string]entry{}
 	for i, s := range slices.Backward(l.config.Skills) {
 		if byName[s.Name] = entries[i]; s.ExposeAtRoot {
 			atRoot = entries[i]
 		}
+		mounts = mounts[len(s.Mounts):] // these come first, and were added as they were read
 	}
-	for _, m := range generated {
+	for _, m := range mounts {
 		name, _, _ := strings.Cut(strings.TrimPrefix(m.Path, "/skills/"), "/")
 		e, named := byName[name]
 		if !named {
 			e = atRoot
 		}
 		l.config.Tree.Mounts, l.mountEntries = append(l.config.Tree.Mounts, m), append(l.mountEntries, e)
+	}
+}
+
+// blameSkills reports each skill that cannot be mounted. Their names differ, so a
+// set of them fails only if one does alone.
+func (l *loader) blameSkills(entries []entry) {
+	for i := range entries {
+		_, err := vfs.SkillMounts(l.config.Skills[i : i+1])
+		if refusal, ok := errors.AsType[*vfs.Error](err); ok {
+			entries[i].fail(splitRemedy(refusal.Message()))
+		}
 	}
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"os"
+	"regexp"
 	"testing"
 
 	"github.com/skills-fs/skills-fs/skillgen"
@@ -21,7 +22,7 @@ func TestEverySkillKeyReachesItsField(t *testing.T) {
 		"license": "MIT", "platforms": ["linux"], "compatibility": "co", "metadata": {"k": "v"},
 		"scripts": ["bin"], "references": ["doc/ref.md"], "mounts": [{"path": "/own", "kind": "dir"}]}]}`)
 	require.NoError(t, validateBySchema(t, text))
-	c, err := parseWithSkills(text, dir, withEnv())
+	c, err := Parse(text, "c.json", dir, withEnv())
 	require.NoError(t, err)
 	require.Len(t, c.Skills, 1)
 	assert.Equal(t, skillgen.Skill{
@@ -32,7 +33,22 @@ func TestEverySkillKeyReachesItsField(t *testing.T) {
 	}, c.Skills[0].Skill)
 	assert.True(t, c.Skills[0].ExposeAtRoot)
 	assert.Equal(t, []mount{{Path: "/own", Kind: "dir"}}, c.Skills[0].Mounts)
-	assert.Contains(t, pathsOf(c), "/own")
+	assert.Equal(t, []string{
+		"/own", "/skills/a/SKILL.md", "/skills/a/AGENTS.md", "/skills/a/scripts/lib/x", "/skills/a/scripts/run",
+		"/skills/a/references/ref.md", "/SKILL.md", "/AGENTS.md",
+	}, pathsOf(c))
+}
+
+func TestTheManualOfSkillsLoads(t *testing.T) {
+	page, err := os.ReadFile("../../docs/skills.md")
+	if err != nil && os.Getenv("CI") != "true" {
+		t.Skip("the manual is not part of this module")
+	}
+	blocks := regexp.MustCompile("(?s)```jsonc\n(.*?)```").FindAllSubmatch(page, -1)
+	require.NotEmpty(t, blocks)
+	for _, block := range blocks {
+		assert.Empty(t, mustParse(t, string(block[1])).Warnings)
+	}
 }
 
 func TestADisabledSkillNeedsNoFilesOrVariables(t *testing.T) {
@@ -44,7 +60,7 @@ func TestADisabledSkillNeedsNoFilesOrVariables(t *testing.T) {
 }
 
 func TestSkillFaults(t *testing.T) {
-	dir := files{"bad": "{{", "two/a": "123", "two/b": "456"}.write(t)
+	dir := files{"bad": "{{", "two/a": "123", "two/b": "456", "{id}": ""}.write(t)
 	for text, want := range map[string]string{
 		`{"skills": [{"name": "My Skill", "description": "d"}]}`:                                     `c.json:1:22: "name": "My Skill" is not a skill name; use 1 to 64`,
 		`{"skills": [{"name": "a"}]}`:                                                                `a skill needs "description"`,
@@ -54,8 +70,10 @@ func TestSkillFaults(t *testing.T) {
 		inSkill(`"references": ["gone"]`):                                                            "no such file",
 		inSkill(`"enabled": false, "authors": "x"`):                                                  `did you mean "author"?`,
 		inSkill(`}, {"name": "a", "description": "e"`):                                               `the skill "a" is already defined at c.json:1:22`,
+		inSkill(`"author": "x"}, {"name": "b", "description": "e", "scripts": ["{id}"]`):             `c.json:1:63: skill "b": the name of scripts/{id} reads as a path parameter`,
+		inSkill(`"exposeAtRoot": true, "mounts": [{"path": "/SKILL.md", "kind": "dir"}]`):            `c.json:1:13: mount "/SKILL.md": it duplicates`,
 	} {
-		_, err := parseWithSkills([]byte(text), dir, withEnv())
+		_, err := Parse([]byte(text), "c.json", dir, withEnv())
 		requireProblems(t, err, want)
 	}
 }
