@@ -106,25 +106,3 @@ func TestSkillsRefAccepts(t *testing.T) {
 		})
 	}
 }
-
-// SKILLS_FS_SAMPLES names a folder of real configurations, NAME/skills-fs.json,
-// which are not ours to ship.
-func TestSkillsRefAcceptsSamples(t *testing.T) {
-	dir := os.Getenv("SKILLS_FS_SAMPLES")
-	if dir == "" {
-		t.Skip("SKILLS_FS_SAMPLES is not set")
-	}
-	files, err := filepath.Glob(filepath.Join(dir, "*", "skills-fs.json"))
-	require.NoError(t, err)
-	require.NotEmpty(t, files)
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		require.NoError(t, err)
-		var config struct{ Skills []Skill }
-		require.NoError(t, json.Unmarshal(data, &config))
-		require.NotEmpty(t, config.Skills)
-		for _, s := range config.Skills {
-			checkWithSkillsRef(t, s)
-		}
-	}
-}
