@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"path"
 	"syscall"
 
@@ -38,6 +39,9 @@ func invalid(format string, args ...any) error { return vfs.Errorf(syscall.EINVA
 func bodyFailure(err error) error {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return vfs.Errorf(syscall.EFBIG, "the request's body is larger than the limit of %d bytes", tooLarge.Limit)
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return refuse(http.StatusRequestTimeout, syscall.ETIMEDOUT, "the request's body stalled, and its unfinished content was dropped")
 	}
 	return invalid("the request's body was cut short (%v), and its unfinished content was dropped", err)
 }

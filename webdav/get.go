@@ -43,6 +43,9 @@ func (q *request) read() (err error) {
 		return err
 	}
 	if r.info.Content == vfs.ContentFlow {
+		if q.r.Method == http.MethodHead {
+			return q.headUnread(&r)
+		}
 		return q.stream(&r, file)
 	}
 	content, whole := file.Snapshot()

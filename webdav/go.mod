@@ -18,6 +18,8 @@ require (
 	github.com/skills-fs/skills-fs/vfs v0.1.0
 	github.com/stretchr/testify v1.12.1
 	go.uber.org/goleak v1.3.0
+	golang.org/x/net v0.65.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (
@@ -32,7 +34,7 @@ require (
 	github.com/skills-fs/skills-fs/ringbuf v0.1.0 // indirect
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/text v0.14.0
+	golang.org/x/text v0.45.0
 )
 
 replace github.com/skills-fs/skills-fs/skillgen => ../skillgen

@@ -3,6 +3,7 @@ package webdav
 import (
 	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"path"
 	"strings"
@@ -76,6 +77,7 @@ type request struct {
 	*Handler
 	w      http.ResponseWriter
 	r      *http.Request
+	body   io.ReadCloser
 	ctx    context.Context
 	client vfs.Client
 	who    principal
@@ -91,7 +93,7 @@ var errClosed = vfs.Errorf(syscall.ESHUTDOWN, "the server is shutting down; noth
 
 // ServeHTTP answers one request.
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	q := request{Handler: h, w: w, r: r, ctx: r.Context()}
+	q := request{Handler: h, w: w, r: r, body: cmp.Or[io.ReadCloser](r.Body, http.NoBody), ctx: r.Context()}
 	if err := q.serve(); err != nil {
 		q.fail(err)
 	}

@@ -87,6 +87,9 @@ func (q *request) lock() error {
 		return err
 	}
 	defer turn.Close()
+	if r, err = q.locate(q.path); err != nil {
+		return err
+	}
 	status := http.StatusOK
 	if r.absent {
 		if status, err = http.StatusCreated, q.reserve(&r); err != nil {

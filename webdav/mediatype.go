@@ -24,9 +24,11 @@ func (q *request) describeBody(mediaType string) {
 	// One array serves them all, and the capacities keep an append from spilling over.
 	values, header := [...]string{mediaType, contentPolicy, "nosniff", "private, no-cache"}, q.w.Header()
 	header["Content-Type"] = values[0:1:1]
-	header["Content-Security-Policy"] = values[1:2:2]
 	header["X-Content-Type-Options"] = values[2:3:3]
 	header["Cache-Control"] = values[3:4:4]
+	if mediaType != jsonType { // which, unsniffed, is never a page
+		header["Content-Security-Policy"] = values[1:2:2]
+	}
 }
 
 // typeByName is empty if the name does not tell.

@@ -2,12 +2,10 @@ package webdav
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -25,8 +23,9 @@ type member struct {
 	link bool
 	// withheld says why a client that fetches everything must not learn its URL.
 	withheld string
-	// unlisted says why a walk could not see into this folder.
-	unlisted error
+	// err says why a walk could not see into it, or why it could not be copied.
+	err      error
+	children []member // once a walk has seen into it
 }
 
 // The reasons to withhold a member.
@@ -112,69 +111,6 @@ func (q *request) members(dir *resource) ([]member, error) {
 		ctx, cancel := context.WithTimeout(q.ctx, patience)
 		defer cancel()
 		q.follow(ctx, members)
-	}
-	return members, err
-}
-
-// walk says how a tree is walked.
-type walk struct {
-	limit  int
-	follow bool // links are followed, and what is withheld is left out
-	// providers bounds the wait for them. If it is nil, their folders are not entered.
-	providers context.Context
-}
-
-var errTooMany = errors.New("too many entries")
-
-// below returns all that is below a folder, each folder before its content.
-func (q *request) below(dir *resource, how walk) (all []*member, err error) {
-	top := &member{resource: *dir}
-	var count atomic.Int64
-	for level := []*member{top}; len(level) > 0; {
-		found := make(map[*member]*[]member, len(level))
-		for _, folder := range level {
-			found[folder] = new([]member)
-		}
-		concurrently(level, func(folder *member) {
-			if count.Load() <= int64(how.limit) {
-				*found[folder], folder.unlisted = q.step(folder, folder == top, how)
-				count.Add(int64(len(*found[folder])))
-			}
-		})
-		if err := errors.Join(top.unlisted, q.ctx.Err()); err != nil {
-			return nil, err
-		}
-		if count.Load() > int64(how.limit) {
-			return nil, errTooMany
-		}
-		var next []*member
-		for _, folder := range level {
-			for i := range *found[folder] {
-				m := &(*found[folder])[i]
-				if m.withheld == "" {
-					all = append(all, m)
-				}
-				if m.isDir() {
-					next = append(next, m)
-				}
-			}
-		}
-		level = next
-	}
-	return all, nil
-}
-
-func (q *request) step(folder *member, isTop bool, how walk) (members []member, err error) {
-	switch {
-	case isTop || !folder.providerLists():
-		members, err = q.entries(q.ctx, &folder.resource)
-	case how.providers != nil:
-		if err = how.providers.Err(); err == nil {
-			members, err = q.entries(how.providers, &folder.resource)
-		}
-	}
-	if how.follow {
-		q.follow(how.providers, members)
 	}
 	return members, err
 }

@@ -2,6 +2,7 @@ package webdav
 
 import (
 	"io"
+	"io/fs"
 	"net/http"
 	"syscall"
 
@@ -9,7 +10,7 @@ import (
 )
 
 func (q *request) mkcol() error {
-	if n, _ := io.ReadFull(q.r.Body, make([]byte, 1)); n > 0 {
+	if n, _ := io.ReadFull(q.body, make([]byte, 1)); n > 0 {
 		return refuse(http.StatusUnsupportedMediaType, syscall.EINVAL, "MKCOL takes no body")
 	}
 	r, err := q.locate(q.path)
@@ -30,28 +31,23 @@ func (q *request) mkcol() error {
 }
 
 func (q *request) delete() error {
-	r, err := q.locate(q.path) // a broken link is absent, and can be removed
-	if err == nil && !r.absent {
-		err = q.found(&r, nil)
-	}
-	if err == nil && r.isDir() {
-		_, err = q.depth()
-	}
-	if err != nil && vfs.Code(err) != syscall.ELOOP && vfs.Code(err) != syscall.EACCES {
-		return err
-	}
-	own := q.ownPath(q.path)
-	turn, err := q.takeTurn(own)
+	turn, err := q.takeTurn(q.ownPath(q.path))
 	if err != nil {
 		return err
 	}
 	defer turn.Close()
 	entry, err := q.entry(q.path)
-	if err != nil {
-		return q.found(&entry, err)
+	r := entry
+	if err == nil && entry.info.Mode&fs.ModeSymlink != 0 {
+		if target, err := q.resolve(q.ctx, q.path); err == nil { // a broken link can still be removed
+			r = target
+		}
 	}
-	if entry.info.Mode.IsRegular() {
-		r = entry // as it is now that nothing else commits
+	if err = q.found(&r, err); err == nil && r.isDir() {
+		_, err = q.depth()
+	}
+	if err != nil {
+		return err
 	}
 	if err := q.precondition(&r); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package webdav
 
 import (
-	"context"
 	"encoding/xml"
 	"errors"
 	"net/http"
@@ -152,10 +151,8 @@ func (d *describer) folder(dir *resource) error {
 }
 
 func (d *describer) tree(dir *resource) error {
-	providers, cancel := context.WithTimeout(d.q.ctx, patience)
-	defer cancel()
 	limit := d.q.opts.MaxDepthEntries
-	members, err := d.q.below(dir, walk{limit: limit, follow: true, providers: providers})
+	members, err := d.q.below(dir, walk{limit: limit, follow: true, providers: true, hasty: true})
 	if errors.Is(err, errTooMany) {
 		return refuse(http.StatusForbidden, syscall.EFBIG, `more than %d entries are below this folder; list each folder with "Depth: 1"`, limit).
 			naming("<D:propfind-finite-depth/>")
@@ -164,8 +161,8 @@ func (d *describer) tree(dir *resource) error {
 	}
 	d.begin(dir)
 	for _, m := range members {
-		if m.unlisted != nil {
-			d.reply.failure(&m.resource, m.unlisted) // or it would pass for empty
+		if m.err != nil {
+			d.reply.failure(&m.resource, m.err) // or it would pass for empty
 		} else {
 			d.describe(&m.resource)
 		}

@@ -160,7 +160,7 @@ var errPropsFull = vfs.Errorf(syscall.EDQUOT, "there is no room for more stored 
 
 // patch applies all the changes or none.
 func (s *propStore) patch(ctx context.Context, who principal, path string, changes []property) error {
-	return s.update(ctx, who, path, func() []property {
+	next := func() []property {
 		props := slices.Clone(s.byPath[path][who])
 		for _, change := range changes {
 			if i := findProperty(props, change.name); i >= 0 {
@@ -171,7 +171,13 @@ func (s *propStore) patch(ctx context.Context, who principal, path string, chang
 			}
 		}
 		return props
-	})
+	}
+	err := s.update(ctx, who, path, next)
+	if err == error(errPropsFull) { //nolint:errorlint // errors.Is would compare the codes
+		s.sweep(ctx, "/") // nothing tells of files that are removed on the host
+		err = s.update(ctx, who, path, next)
+	}
+	return err
 }
 
 // copy gives to the properties that who has on from, in place of all that it had.

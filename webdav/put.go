@@ -3,7 +3,9 @@ package webdav
 import (
 	"io"
 	"net/http"
+	"path"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"github.com/skills-fs/skills-fs/flock"
@@ -30,19 +32,21 @@ func (q *request) put() (err error) {
 			return invalid("X-Expected-Entity-Length is not a number")
 		}
 	}
+	defer u.release()
 	if err := u.admit(); err != nil {
 		return err
 	}
-	defer u.release()
 	result, err := q.client.WriteFrom(q.ctx, q.path, u, vfs.WriteOptions{})
 	switch {
+	case err != nil && u.target.info.Content == vfs.ContentFlow:
+		return err // which tells how many records were stored
 	case u.ended != nil && u.ended != io.EOF: //nolint:errorlint // the end is this very value
 		return u.ended
 	case err != nil && u.target.absent:
 		return q.creating(q.path, err)
 	case err != nil:
 		return err
-	case u.target.info.Action && q.r.Method == http.MethodPost:
+	case u.target.info.Action && q.r.Method == http.MethodPost && u.received > 0:
 		q.describeBody(typeOf("", result))
 		q.send(result)
 		return nil
@@ -79,21 +83,32 @@ func (u *upload) admit() (err error) {
 	if limit := q.payloadLimit; u.target.info.Action && u.expected > limit {
 		return vfs.Errorf(syscall.EFBIG, "the payload is larger than the limit of %d bytes; nothing was sent", limit)
 	}
-	if u.target.info.Content == vfs.ContentSnapshot {
+	switch {
+	case u.target.info.Content == vfs.ContentSnapshot:
 		return q.unlocked(&u.target) // its conditions may cost a read, so they wait for the end
+	case u.kind() == vfs.KindBackend:
+		return u.claim() // custom storage may read the body under a lock of its own
 	}
 	return q.mayWrite(&u.target)
+}
+
+func (u *upload) kind() vfs.Kind {
+	if !u.target.absent {
+		return u.target.info.Kind
+	}
+	folder, _ := u.q.client.Stat(u.q.ctx, path.Dir(u.target.path)) // the write will report a failure
+	return folder.Kind
 }
 
 func (u *upload) Read(p []byte) (n int, err error) {
 	if u.ended != nil {
 		return 0, u.ended
 	}
-	n, err = u.q.r.Body.Read(p)
+	n, err = u.q.body.Read(p)
 	u.received += int64(n)
 	switch {
 	case err == nil:
-	case err != io.EOF: //nolint:errorlint // the end is this very value
+	case err != io.EOF:
 		u.ended = bodyFailure(err)
 	case u.expected > 0 && u.received != u.expected:
 		u.ended = bodyFailure(io.ErrUnexpectedEOF)
@@ -105,19 +120,31 @@ func (u *upload) Read(p []byte) (n int, err error) {
 	return n, u.ended
 }
 
+var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+// WriteTo spares a backend's io.Copy a new buffer for each upload.
+func (u *upload) WriteTo(w io.Writer) (int64, error) {
+	buffer := copyBuffers.Get().(*[32 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	return io.CopyBuffer(w, struct{ io.Reader }{u}, buffer[:])
+}
+
+// claim checks for the last time, and keeps other writers out until release.
 func (u *upload) claim() (err error) {
 	q := u.q
 	switch {
-	case u.target.info.Content == vfs.ContentFlow:
-		return nil // its records are stored as they come
+	case u.turn != nil, u.target.info.Content == vfs.ContentFlow: // a stream's records are stored as they come
+		return nil
 	case !u.stores() && !q.conditional():
 		return q.tokenGiven(u.target.real, u.target.path) // plain actions run side by side
 	}
 	if u.turn, err = q.takeTurn(u.target.real); err != nil {
 		return err
 	}
-	if u.target, err = q.locate(q.path); err != nil {
-		return err
+	if u.target.absent || q.conditional() {
+		if u.target, err = q.locate(q.path); err != nil {
+			return err
+		}
 	}
 	return q.mayWrite(&u.target)
 }

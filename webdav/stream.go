@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"strings"
 	"syscall"
 	"time"
 
@@ -18,9 +17,10 @@ const deliveryTimeout = 30 * time.Second
 
 // stream sends each record as it comes. One that cannot be sent goes back.
 func (q *request) stream(r *resource, file *vfs.Handle) error {
-	// Browsers send no Origin for an <img> of another site, or for a guess at the next page.
-	if q.header("Sec-Fetch-Mode") == "no-cors" || q.header("Sec-Fetch-Dest") == "iframe" || strings.Contains(q.header("Sec-Purpose"), "prefetch") {
-		return vfs.Errorf(syscall.EACCES, "a stream cannot be embedded in a page or prefetched; open it directly")
+	// A browser sends no Origin when a page embeds a URL or goes to it, or when it guesses at the next page.
+	site := q.header("Sec-Fetch-Site")
+	if site != "" && site != "none" && q.header("Sec-Fetch-Mode") != "cors" || q.header("Sec-Purpose") != "" {
+		return vfs.Errorf(syscall.EACCES, "a page cannot embed, link to or prefetch a stream; open its URL directly, or use fetch()")
 	}
 	if err := q.check(r, ""); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"path"
 	"strings"
 	"syscall"
 
@@ -52,9 +53,10 @@ func (q *request) transfer() error {
 	q.locks.extend(q.ctx, t.to.real)
 	switch {
 	case failed != nil:
+		q.w.Header().Set("X-Errno", vfs.CodeName(vfs.Code(failed[0].err)))
 		reply := q.multistatus()
 		for _, m := range failed {
-			reply.failure(&m.resource, m.unlisted)
+			reply.failure(&m.resource, m.err)
 		}
 		reply.end()
 	case t.to.absent:
@@ -89,6 +91,7 @@ func (t *transfer) admit() (err error) {
 	if err := t.precondition(&t.from); err != nil {
 		return err
 	}
+	content := t.from.real
 	if t.moves {
 		if !t.deep && t.from.isDir() {
 			return invalid("a folder moves with all in it; leave out the Depth header")
@@ -104,7 +107,7 @@ func (t *transfer) admit() (err error) {
 	switch t.to.absent = isMissing(err); {
 	case err != nil && !t.to.absent:
 		return err
-	case within(t.to.real, t.from.real) && (t.deep || t.to.real == t.from.real), within(t.from.real, t.to.real):
+	case within(t.to.real, t.from.real) && (t.deep || t.to.real == t.from.real), within(t.from.real, t.to.real), within(content, t.to.real), within(t.path, t.to.path):
 		return refuse(http.StatusForbidden, syscall.EINVAL, "the source and the destination are the same, or one is inside the other")
 	case t.to.absent:
 		return t.unlocked(&t.to)
@@ -138,7 +141,12 @@ func (t *transfer) move() (failed []*member, err error) {
 		if failed, err = t.copy(); failed != nil || err != nil {
 			return failed, err // and the source stays whole
 		}
-		err = t.client.Remove(t.ctx, t.from.path, vfs.RemoveOptions{Recursive: true})
+		// The copy is whole, so it gets the properties even if a part of the source stays.
+		t.props.move(t.ctx, t.from.real, t.to.real, t.from.isDir() || t.to.isDir())
+		if err = t.remove(&t.from); err == nil {
+			t.locks.drop(t.from.real, true)
+		}
+		return nil, err
 	case !t.to.absent && (code == syscall.ENOTEMPTY || code == syscall.EEXIST || code == syscall.EISDIR || code == syscall.ENOTDIR):
 		if err = t.remove(&t.to); err == nil {
 			err = rename()
@@ -156,7 +164,7 @@ func (t *transfer) move() (failed []*member, err error) {
 func (t *transfer) copy() (failed []*member, err error) {
 	var plan []*member
 	if t.from.isDir() && t.deep {
-		plan, err = t.below(&t.from, walk{limit: maxCopyEntries, follow: !t.moves, providers: t.ctx})
+		plan, err = t.below(&t.from, walk{limit: maxCopyEntries, follow: !t.moves, providers: true})
 		if errors.Is(err, errTooMany) {
 			err = vfs.Errorf(syscall.EFBIG, "the folder has more than %d entries below it; copy it in parts", maxCopyEntries)
 		}
@@ -164,7 +172,8 @@ func (t *transfer) copy() (failed []*member, err error) {
 			return nil, err
 		}
 	}
-	inTheWay := !t.to.absent && (t.from.isDir() || t.to.isDir() || t.moves && !(t.from.info.Mode.IsRegular() && t.to.info.Mode.IsRegular()))
+	// A file replaces a file in one step. Anything else must be removed first.
+	inTheWay := !t.to.absent && (t.from.info.Mode|t.to.info.Mode)&(fs.ModeDir|fs.ModeSymlink) != 0
 	for _, m := range plan {
 		if inTheWay && within(m.real, t.to.real) {
 			return nil, refuse(http.StatusForbidden, syscall.EINVAL, "%s is a link into the destination, which would be deleted first", m.path)
@@ -176,16 +185,26 @@ func (t *transfer) copy() (failed []*member, err error) {
 	if inTheWay {
 		t.locks.drop(t.to.real, false)
 	}
+	return t.copyAll(plan)
+}
+
+// copyAll returns the members that failed, without those inside a folder that did.
+func (t *transfer) copyAll(plan []*member) (failed []*member, err error) {
+	lost := map[string]bool{}
 	for _, m := range plan {
 		if t.ctx.Err() != nil {
 			return nil, t.ctx.Err()
 		}
-		rest := strings.TrimPrefix(m.path, strings.TrimSuffix(t.from.path, "/"))
-		if m.unlisted == nil {
-			m.unlisted = t.copyOne(&m.resource, t.to.path+rest, t.to.real+rest, false)
+		if lost[path.Dir(m.path)] {
+			lost[m.path] = true
+			continue
 		}
-		if m.unlisted != nil {
-			failed = append(failed, m)
+		rest := strings.TrimPrefix(m.path, strings.TrimSuffix(t.from.path, "/"))
+		if m.err == nil {
+			m.err = t.copyOne(&m.resource, t.to.path+rest, t.to.real+rest, false)
+		}
+		if m.err != nil {
+			failed, lost[m.path] = append(failed, m), true
 		}
 	}
 	return failed, nil
@@ -224,8 +243,12 @@ func (t *transfer) copyOne(from *resource, to, real string, inTheWay bool) (err 
 	if err == nil {
 		err = write()
 	}
-	if err != nil || t.moves {
+	if err != nil {
 		return err
+	}
+	if t.moves {
+		_ = t.client.SetAttr(t.ctx, to, vfs.Attr{ModTime: from.info.ModTime}) // not all storage can
+		return nil
 	}
 	return t.props.copy(t.ctx, t.who, from.real, real)
 }

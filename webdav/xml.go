@@ -39,7 +39,7 @@ type element struct {
 
 // readXML returns the root of the body, which must be DAV:'s root, or nil if there is no body.
 func (q *request) readXML(root string) (*element, error) {
-	body, err := io.ReadAll(http.MaxBytesReader(q.w, q.r.Body, maxXMLBytes))
+	body, err := io.ReadAll(http.MaxBytesReader(q.w, q.body, maxXMLBytes))
 	if err != nil {
 		return nil, bodyFailure(err)
 	}
