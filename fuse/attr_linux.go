@@ -65,9 +65,7 @@ func (n *node) describe(info *vfs.Info, out *fuse.Attr) time.Duration {
 	}
 	out.SetTimes(&info.AccessTime, &info.ModTime, &info.ChangeTime)
 	keep := cached
-	if info.IsDir() {
-		n.guarded.Store(guarded(info))
-	}
+	n.mode.Store(out.Mode)
 	if info.Content == vfs.ContentStored {
 		keep = 0
 	} else if n.identity.perOpen() {
@@ -133,13 +131,28 @@ func (b *bridge) getAttr(r *request, id uint64, f *openFile, out *fuse.AttrOut) 
 			code = fuse.OK
 		}
 	}
-	if code == stale && path == "" && n.identity.typ.IsDir() {
-		info, code = vfs.Info{Mode: fs.ModeDir | 0o755, Content: vfs.ContentStored}, fuse.OK
-	}
-	if code.Ok() {
+	switch {
+	case code.Ok():
 		out.SetTimeout(n.describe(&info, &out.Attr))
+	case code == stale && n.identity.typ.IsDir() && path == "":
+		out.Attr, code = fuse.Attr{Ino: n.ino, Mode: n.mode.Load()}, fuse.OK // a process is standing in it
+	case code == stale && n.identity.typ.IsRegular():
+		code = b.describeSuccessor(r, n, out)
 	}
 	return code
+}
+
+// describeSuccessor answers with the file that has replaced a node's. The kernel
+// tries only twice, and a file may be replaced faster than that.
+func (b *bridge) describeSuccessor(r *request, n *node, out *fuse.AttrOut) fuse.Status {
+	path := b.nodes.lastPathOf(n)
+	info, err := r.Lstat(r, path)
+	if err != nil || !info.Mode.IsRegular() || info.Content != vfs.ContentStored {
+		return stale
+	}
+	n.describe(&info, &out.Attr)
+	out.Ino = inoOf(path, identityOf(&info))
+	return fuse.OK
 }
 
 func (b *bridge) SetAttr(interrupt <-chan struct{}, in *fuse.SetAttrIn, out *fuse.AttrOut) fuse.Status {
@@ -211,18 +224,17 @@ func (b *bridge) Access(interrupt <-chan struct{}, in *fuse.AccessIn) fuse.Statu
 	if _, code := r.current(n, path); !code.Ok() {
 		return code
 	}
-	return status(r.Client.Access(r, path, vfs.Access(in.Mask)))
+	return status(r.Access(r, path, vfs.Access(in.Mask)))
 }
 
 func (b *bridge) Readlink(interrupt <-chan struct{}, in *fuse.InHeader) ([]byte, fuse.Status) {
 	r := b.begin(interrupt, in)
 	defer r.end()
-	n, path := b.nodes.find(in.NodeId)
-	if path == "" {
-		return nil, stale
-	}
-	target, err := r.Client.Readlink(r, path)
-	return []byte(target), r.explain(n, path, err)
+	n, _ := b.nodes.find(in.NodeId)
+	path := b.nodes.lastPathOf(n) // a link that has just been replaced reads as the new one
+	target, err := r.Readlink(r, path)
+	_, second := b.bounced.Load(in.Pid)
+	return []byte(target), b.bounce(in.Pid, n, r.explain(n, path, err), second)
 }
 
 // explain gives ESTALE for a failure that came of the kernel's using an old name.

@@ -83,7 +83,7 @@ func (b *bridge) stillHeld(f *openFile, closer, writers []uint64) bool {
 	for _, process := range slices.Concat(writers, closer) {
 		pid := pidOf(process)
 		// A process that hides its descriptors is taken to hold on until it closes one.
-		if process == opener && len(closer) > 0 && unix.Access(procPath(pid, "fd"), unix.R_OK) == unix.EACCES { //nolint:errorlint // a bare errno
+		if process == opener && len(closer) > 0 && unix.Access(procPath(pid, "fd"), unix.R_OK) == unix.EACCES {
 			return true
 		}
 		for fd, target := range descriptors(strconv.Itoa(int(pid))) {

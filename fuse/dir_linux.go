@@ -35,7 +35,7 @@ func (b *bridge) OpenDir(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.O
 		// The kernel locks a folder while it reads it, so a provider is asked now.
 		d.entries, err = r.ReadDir(r, path)
 	} else {
-		err = r.Client.Access(r, path, vfs.AccessRead)
+		err = r.Access(r, path, vfs.AccessRead)
 	}
 	if err != nil {
 		return status(err)

@@ -58,11 +58,12 @@ func (b *bridge) Fallocate(_ <-chan struct{}, in *fuse.FallocateIn) fuse.Status 
 		defer f.handle.Changed()
 		return status(unix.Fallocate(int(fd), in.Mode, int64(in.Offset), int64(in.Length)))
 	}
-	if in.Mode != 0 || f.node.identity.content != vfs.ContentStored {
+	if in.Mode&^unix.FALLOC_FL_KEEP_SIZE != 0 || f.node.identity.content != vfs.ContentStored {
 		return fuse.ENOTSUP
 	}
+	// Room beyond the end is only a hint, which other storage has no use for.
 	info, err := f.handle.Stat()
-	if end := int64(in.Offset + in.Length); err == nil && end > info.Size {
+	if end := int64(in.Offset + in.Length); err == nil && end > info.Size && in.Mode == 0 {
 		err = f.handle.Truncate(end)
 	}
 	return status(err)

@@ -101,7 +101,7 @@ func realDir(dir string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	defer unix.Close(fd) //nolint:errcheck // nothing was written
+	defer unix.Close(fd)
 	return os.Readlink(fmt.Sprint("/proc/self/fd/", fd))
 }
 

@@ -31,7 +31,7 @@ func (b *bridge) enter(at named, info *vfs.Info, private bool, out *fuse.EntryOu
 	out.NodeId = n.id
 	out.SetAttrTimeout(n.describe(info, &out.Attr))
 	// The kernel checks no permission when it finds a name in its cache.
-	if !private && (!b.shared || !at.parent.guarded.Load()) {
+	if !private && (!b.shared || !at.parent.guarded()) {
 		out.SetEntryTimeout(cached)
 	}
 	return n
@@ -49,17 +49,15 @@ func (b *bridge) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name strin
 	defer r.end()
 	info, err := r.Lstat(r, at.path)
 	if err != nil {
+		b.bounced.Delete(in.Pid)
 		return status(err)
 	}
 	known := b.nodes.child(at.parent, name)
 	if known == nil && info.Content != vfs.ContentStored && r.huntsForFreeName() {
 		return fuse.EPERM
 	}
-	private := false
-	if identityOf(&info).perOpen() {
-		_, bounced := b.bounced.Load(in.Pid)
-		private = bounced || known != nil && known.inUse()
-	}
+	_, bounced := b.bounced.Load(in.Pid)
+	private := info.Mode.IsRegular() && (bounced || known != nil && known.inUse())
 	b.enter(at, &info, private, out)
 	return fuse.OK
 }

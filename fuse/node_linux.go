@@ -1,6 +1,7 @@
 package fuse
 
 import (
+	"cmp"
 	"hash/maphash"
 	"io/fs"
 	"strings"
@@ -51,11 +52,13 @@ func inoOf(path string, id identity) uint64 {
 type node struct {
 	id, ino  uint64
 	identity identity
-	guarded  atomic.Bool   // a folder that not everyone may search
+	private  bool          // no lookup finds it again
+	mode     atomic.Uint32 // as the kernel was last told
 	listedIn atomic.Uint64 // for a folder, one more than the generation of its cached listing
 
 	// These are guarded by the table's lock.
 	path     string // empty once the name is gone
+	lastPath string // what it was then
 	parent   *node  // nil unless it is among that one's children
 	children map[string]*node
 	lookups  uint64
@@ -82,11 +85,12 @@ type nodeTable struct {
 
 func newNodeTable(root *vfs.Info) *nodeTable {
 	n := &node{id: fuse.FUSE_ROOT_ID, ino: fuse.FUSE_ROOT_ID, identity: identityOf(root), path: "/", lookups: 1}
-	n.guarded.Store(guarded(root))
+	n.mode.Store(unixMode(root.Mode))
 	return &nodeTable{byID: map[uint64]*node{n.id: n}, lastID: n.id}
 }
 
-func guarded(dir *vfs.Info) bool { return dir.Mode&0o111 != 0o111 }
+// guarded reports whether it is a folder that not everyone may search.
+func (n *node) guarded() bool { return n.mode.Load()&0o111 != 0o111 }
 
 func join(dir, name string) string { return strings.TrimSuffix(dir, "/") + "/" + name }
 
@@ -98,6 +102,13 @@ func (t *nodeTable) find(id uint64) (*node, string) {
 	defer t.mu.RUnlock()
 	n := t.byID[id]
 	return n, n.path
+}
+
+// lastPathOf is where a node was last seen, whether or not it is still there.
+func (t *nodeTable) lastPathOf(n *node) string {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return cmp.Or(n.path, n.lastPath)
 }
 
 // at returns the node that has this path, if the kernel knows it.
@@ -137,7 +148,9 @@ func (t *nodeTable) share(parent *node, name string, id identity) *node {
 func (t *nodeTable) private(parent *node, name string, id identity) *node {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.add(parent, name, id)
+	n := t.add(parent, name, id)
+	n.private = true
+	return n
 }
 
 func (t *nodeTable) add(parent *node, name string, id identity) *node {
@@ -168,7 +181,7 @@ func (t *nodeTable) detach(parent *node, name string) {
 }
 
 func (n *node) moveTo(path string) {
-	n.path = path
+	n.path, n.lastPath = path, cmp.Or(n.path, n.lastPath)
 	for name, child := range n.children {
 		if path == "" {
 			child.moveTo("")

@@ -33,59 +33,67 @@ func (b *bridge) file(fh uint64) *openFile {
 
 const openFlags = syscall.O_ACCMODE | syscall.O_APPEND | syscall.O_TRUNC
 
+// Open answers ESTALE if the node is another open's, or no longer the file of
+// that name. The kernel then looks the name up once more, and gets a private
+// node, which is never refused. A reopening through /proc has no name to look
+// up, so it comes back to the same node, and shares it.
 func (b *bridge) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
+	refused, _ := b.bounced.LoadAndDelete(in.Pid)
 	n, path := b.nodes.find(in.NodeId)
-	if path == "" {
-		return stale
-	}
+	second := n.private || refused == n
 	f := &openFile{node: n, writable: in.Flags&syscall.O_ACCMODE != syscall.O_RDONLY}
-	if !b.occupy(f, in.Pid) {
-		return stale
+	code := stale
+	// Threads that are out of sight all have the id 0, and cannot be told apart.
+	if path != "" && f.occupy(second || in.Pid == 0) {
+		r := b.begin(interrupt, &in.InHeader)
+		defer r.end()
+		if code = r.open(f, path, int(in.Flags&openFlags)); code.Ok() {
+			b.opened(r, f, int(in.Flags), out)
+			return code
+		}
+		b.forgetFile(f)
 	}
-	r := b.begin(interrupt, &in.InHeader)
-	defer r.end()
-	code := r.open(f, path, int(in.Flags&openFlags))
-	if code.Ok() {
-		b.opened(r, f, int(in.Flags), out)
-	} else if f.exclusive {
-		n.mu.Lock()
-		n.users--
-		n.mu.Unlock()
+	return b.bounce(in.Pid, n, code, second && refused != nil)
+}
+
+// bounce notes that a thread is sent to look a name up again. If it has been
+// once, the kernel would show it ESTALE, which no program expects.
+func (b *bridge) bounce(thread uint32, n *node, code fuse.Status, second bool) fuse.Status {
+	if code == stale && second {
+		return fuse.ENOENT
+	}
+	if code == stale && thread != 0 {
+		b.bounced.Store(thread, n)
 	}
 	return code
 }
 
-// occupy takes a node for one open. If another has it, the answer is ESTALE,
-// upon which the kernel looks the name up once more and gets a private node. A
-// reopening through /proc has no name to look up, so it comes back and shares.
-func (b *bridge) occupy(f *openFile, thread uint32) bool {
+// occupy counts the file among its node's users, unless there is one already
+// and it need not share.
+func (f *openFile) occupy(share bool) bool {
 	n := f.node
-	if !n.identity.perOpen() {
-		return true
-	}
-	_, second := b.bounced.LoadAndDelete(thread)
-	if n.identity.content == vfs.ContentFlow && !f.writable {
+	if !n.identity.perOpen() || n.identity.content == vfs.ContentFlow && !f.writable {
 		return true
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.users > 0 && !second && thread != 0 {
-		b.bounced.Store(thread, nil)
-		return false
+	if f.exclusive = n.users == 0 || share; f.exclusive {
+		n.users++
 	}
-	n.users++
-	f.exclusive = true
-	return true
+	return f.exclusive
 }
 
 func (r *request) open(f *openFile, path string, flag int) fuse.Status {
+	n := f.node
 	h, err := r.Open(r, path, flag, 0)
 	if err != nil {
-		return r.explain(f.node, path, err)
+		return r.explain(n, path, err)
 	}
 	info, err := h.Stat()
 	code := status(err)
-	if err == nil && identityOf(&info) != f.node.identity {
+	// A private node that is not open has no pages, so it can be any stored file.
+	fresh := n.private && n.identity.content == vfs.ContentStored && info.Content == vfs.ContentStored && n.anyOpen() == nil
+	if err == nil && identityOf(&info) != n.identity && !fresh {
 		code = stale
 	}
 	if !code.Ok() {

@@ -22,7 +22,7 @@ func readProc(id uint32, name string) []byte {
 	if err != nil {
 		return nil
 	}
-	defer unix.Close(fd) //nolint:errcheck // nothing was written
+	defer unix.Close(fd)
 	for size := 2048; ; size *= 8 {
 		buf := make([]byte, size)
 		if n, _ := unix.Pread(fd, buf, 0); n < size {

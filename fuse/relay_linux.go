@@ -109,14 +109,15 @@ func (b *bridge) show(point mountPoint, parent *node, change vfs.Event) {
 	if err != nil {
 		return // it has gone since
 	}
-	defer unix.Close(fd) //nolint:errcheck // nothing was written
+	defer unix.Close(fd)
 	b.relay.change.Store(&change)
 	info, missing := b.root.Stat(context.Background(), change.Path)
 	// Errors mean that the name has changed again, and that has its own event.
 	switch known := b.nodes.child(parent, name); {
 	case change.Kind == vfs.EventWrite:
-		if known != nil && known.inUse() {
-			b.kernel.EntryNotify(parent.id, name) // a waiting writer holds that inode's lock
+		// A waiting writer holds its inode's lock, and a replaced file has a new inode.
+		if known != nil && (known.inUse() || info.Content == vfs.ContentStored && known.identity.typ.IsRegular() && known.identity != identityOf(&info)) {
+			b.kernel.EntryNotify(parent.id, name)
 		}
 		touch(fd, name)
 		if target, err := b.root.Readlink(context.Background(), change.Path); info.Content == vfs.ContentFlow && err == nil {
@@ -152,7 +153,7 @@ func openInside(point mountPoint, dir string) (int, error) {
 	if err != nil {
 		return -1, err
 	}
-	defer unix.Close(root) //nolint:errcheck // nothing was written
+	defer unix.Close(root)
 	if dev, err := deviceOf(root, ""); err != nil || dev != point.device {
 		return -1, unix.EXDEV
 	}
