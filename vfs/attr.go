@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"syscall"
@@ -20,13 +21,7 @@ func (c Client) SetAttr(ctx context.Context, path string, attr Attr) error {
 	start := c.begin()
 	at, err := c.resolve(ctx, path, false)
 	if err == nil {
-		err = c.setAttr(at, attr, func(attr Attr) error {
-			attrs, ok := at.storage().backend.(storage.AttrSetter)
-			if !ok {
-				return errUnsupported("modes, owners or times that can be changed")
-			}
-			return attrs.SetAttr(ctx, at.stored.name, attr)
-		})
+		err = c.setAttr(at, attr, at.path, func(attr Attr) error { return at.storage().backend.SetAttr(ctx, at.stored.name, attr) })
 	}
 	return c.end(OpSetAttr, path, at, start, err)
 }
@@ -34,19 +29,25 @@ func (c Client) SetAttr(ctx context.Context, path string, attr Attr) error {
 // SetAttr is [Client.SetAttr] for the open file.
 func (h *Handle) SetAttr(attr Attr) error {
 	start := h.client.begin()
-	at, err := h.at, h.usable(true, 0)
+	at, path, err := h.at, h.at.path, h.usable(true, 0)
 	f, isStored := h.file.(*storedFile)
 	if err == nil && isStored {
 		at, err = f.refreshed()
+		path = f.path()
 	}
 	if err == nil {
-		err = h.client.setAttr(at, attr, func(attr Attr) error { return f.SetAttr(attr) })
+		err = h.client.setAttr(at, attr, path, func(attr Attr) error { return f.SetAttr(attr) })
 	}
 	return h.client.end(OpSetAttr, h.at.path, h.at, start, err)
 }
 
-func (c Client) setAttr(at place, attr Attr, apply func(Attr) error) error {
+// setAttr checks a change and applies it. path is for its event, and is empty
+// for a file that has lost its name.
+func (c Client) setAttr(at place, attr Attr, path string, apply func(Attr) error) error {
 	p, who := at.perms(), c.who
+	if attr.Mode != nil {
+		attr.Mode = new(*attr.Mode & permBits)
+	}
 	if attr.UID != nil && *attr.UID == p.uid {
 		attr.UID = nil
 	}
@@ -66,15 +67,19 @@ func (c Client) setAttr(at place, attr Attr, apply func(Attr) error) error {
 	switch {
 	case at.stored == nil && onlyTimes:
 		return nil
-	case at.stored == nil:
+	case at.stored == nil, attr.Mode != nil && at.storage().configures(at.stored.name):
 		return Errorf(syscall.EPERM, "the mode and the owner of this file are set in the configuration")
 	case who.UID == 0:
 	case who.UID != p.uid && (!onlyTimes || !c.allowed(at, AccessWrite)), attr.UID != nil, attr.GID != nil && !who.inGroup(*attr.GID):
 		return errNotOwner
 	}
+	if !at.stored.HasOwner && (attr.UID != nil || attr.GID != nil) {
+		// The backend does not know the half that stays.
+		attr.UID, attr.GID = cmp.Or(attr.UID, new(p.uid)), cmp.Or(attr.GID, new(p.gid))
+	}
 	err := apply(attr)
-	if err == nil {
-		c.publish(EventWrite, at.path, p.mode.IsDir())
+	if err == nil && path != "" {
+		c.publish(EventWrite, path, p.mode.IsDir())
 	}
 	return err
 }
@@ -112,9 +117,7 @@ func (c Client) Space(ctx context.Context, path string) (total, free int64, err 
 	if err == nil {
 		err = errUnsupported("size")
 		if s, ok := at.mount.node.(*stored); ok {
-			if sizer, ok := s.backend.(storage.Sizer); ok {
-				total, free, err = sizer.Space(ctx)
-			}
+			total, free, err = s.backend.Space(ctx)
 		}
 	}
 	return total, free, located("statfs", path, err)

@@ -83,7 +83,7 @@ func (f *FileSystem) Shutdown(ctx context.Context) error {
 func (f *FileSystem) drainLogs(ctx context.Context) {
 	var wg sync.WaitGroup
 	for _, h := range f.handles.all() {
-		if h.at.mount.entry.Flush != (Flush{}) {
+		if h.at.mount.entry.Flush != (Flush{}) || h.at.stored != nil {
 			wg.Go(func() { _ = h.Commit(ctx) }) // a failure is kept for the writer
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"io/fs"
 	"strings"
 	"syscall"
-
-	"github.com/skills-fs/skills-fs/vfs/storage"
 )
 
 var errFixedNames = Errorf(syscall.EPERM, "nothing can be created, removed or renamed here; these files stand for an application, and only reading and writing them has a meaning")
@@ -55,6 +53,9 @@ func (c Client) named(ctx context.Context, path string) (place, error) {
 	case trimmed != path && !at.perms().mode.IsDir():
 		return at, errNotDir
 	}
+	if err := at.withParent(ctx); err != nil {
+		return at, err
+	}
 	return at, c.mayChangeName(at)
 }
 
@@ -65,17 +66,17 @@ func (c Client) Mkdir(ctx context.Context, path string, perm fs.FileMode) error 
 	start := c.begin()
 	at, err := c.vacant(ctx, path)
 	if err == nil {
-		err = c.made(ctx, at, true, at.storage().backend.Mkdir(ctx, at.stored.name, perm))
+		err = at.storage().backend.Mkdir(ctx, at.stored.name, perm&permBits|at.stored.parent.mode&fs.ModeSetgid)
+	}
+	if err == nil {
+		c.made(ctx, at, true)
 	}
 	return c.end(OpMkdir, path, at, start, err)
 }
 
-func (c Client) made(ctx context.Context, at place, isDir bool, err error) error {
-	if err == nil {
-		at.storage().adopt(ctx, c, at)
-		c.publish(EventCreate, at.path, isDir)
-	}
-	return err
+func (c Client) made(ctx context.Context, at place, isDir bool) {
+	at.storage().adopt(ctx, c, at)
+	c.publish(EventCreate, at.path, isDir)
 }
 
 // MkdirAll makes a folder and the missing ones above it. One that exists is fine.
@@ -114,10 +115,6 @@ func (c Client) Symlink(ctx context.Context, target, path string) error {
 
 func (c Client) symlink(ctx context.Context, target string, at place) error {
 	s := at.storage()
-	links, ok := s.backend.(storage.Symlinker)
-	if !ok {
-		return errUnsupported("symbolic links")
-	}
 	if target == "" {
 		return errNotFound
 	}
@@ -127,7 +124,11 @@ func (c Client) symlink(ctx context.Context, target string, at place) error {
 	if err := s.confine(ctx, at.stored.name, target); err != nil {
 		return err
 	}
-	return c.made(ctx, at, false, links.Symlink(ctx, target, at.stored.name))
+	err := s.backend.Symlink(ctx, target, at.stored.name)
+	if err == nil {
+		c.made(ctx, at, false)
+	}
+	return err
 }
 
 var errOtherMount = Errorf(syscall.EXDEV, "the two paths are in different mounts; copy, and then remove")
@@ -144,14 +145,11 @@ func (c Client) Link(ctx context.Context, oldPath, newPath string) error {
 
 func (c Client) link(ctx context.Context, oldPath string, to place) error {
 	from, err := c.resolve(ctx, oldPath, false)
-	links, ok := to.storage().backend.(storage.HardLinker)
 	switch {
 	case err != nil:
 		return err
 	case from.mount.id != to.mount.id:
 		return errOtherMount
-	case !ok:
-		return errUnsupported("hard links")
 	case from.perms().mode.IsDir():
 		return Errorf(syscall.EPERM, "a folder cannot have a second name")
 	case c.who.UID != from.perms().uid && !c.allowed(from, AccessRead|AccessWrite):
@@ -160,7 +158,7 @@ func (c Client) link(ctx context.Context, oldPath string, to place) error {
 	if err := c.mayCarry(from); err != nil {
 		return err
 	}
-	if err = links.Link(ctx, from.stored.name, to.stored.name); err == nil {
+	if err = to.storage().backend.Link(ctx, from.stored.name, to.stored.name); err == nil {
 		c.publish(EventCreate, to.path, false)
 	}
 	return err
@@ -208,7 +206,7 @@ func (c Client) rename(ctx context.Context, from place, newPath string, opts Ren
 		return errOtherMount
 	case !to.stored.absent && opts.NoReplace:
 		return errExists
-	case to.path == from.path:
+	case to.path == from.path, from.stored.ID != 0 && to.stored.ID == from.stored.ID && from.stored.Links > 1 && !isDir:
 		return nil
 	case within(to.path, from.path):
 		return Errorf(syscall.EINVAL, "a folder cannot be moved into itself")
@@ -227,6 +225,7 @@ func (c Client) rename(ctx context.Context, from place, newPath string, opts Ren
 	if err := from.storage().backend.Rename(ctx, from.stored.name, to.stored.name); err != nil {
 		return err
 	}
+	c.fs.renamed(from.path, to.path)
 	c.publish(EventRemove, from.path, isDir)
 	c.publish(EventCreate, to.path, isDir)
 	return nil
@@ -275,6 +274,7 @@ func (c Client) remove(ctx context.Context, at place, recursive bool) error {
 	}
 	err := at.storage().backend.Remove(ctx, at.stored.name)
 	if err == nil {
+		c.fs.renamed(at.path, "")
 		c.publish(EventRemove, at.path, isDir)
 	}
 	return err

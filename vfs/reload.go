@@ -194,7 +194,7 @@ func (f *FileSystem) buildNodes(old *table, d *draft) (built []*mount, err error
 	b := builder{f, d.table.providers}
 	for _, m := range d.added {
 		previous, _ := old.routes.Get(m.pattern)
-		if previous != nil && sameEntry(*previous.entry, *m.entry) &&
+		if previous != nil && sameEntry(*previous.entry, *m.entry) && !outdated(previous.node) &&
 			old.providers[m.entry.Provider] == b.providers[m.entry.Provider] {
 			m.node, m.id, m.since = previous.node, previous.id, previous.since
 			continue

@@ -130,6 +130,11 @@ func (c Client) descend(ctx context.Context, t *table, path string) (at place, r
 		case len(name) > maxName:
 			return place{}, "", errTooLong
 		}
+		if more && at.stored != nil {
+			if leapt, done, err := c.leap(ctx, at, &cursor, name, path); done {
+				return leapt, "", err
+			}
+		}
 		if at, err = c.step(ctx, at, &cursor, path[:end]); err != nil {
 			if more && is(err, errAbsent) {
 				err = errNotFound

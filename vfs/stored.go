@@ -35,7 +35,7 @@ var hostDirKind = kind{
 		}
 	},
 	build: func(_ builder, m *mount, previous node) (node, error) {
-		if old, ok := previous.(*stored); ok && old.entry.Kind == KindHostDir && old.entry.Root == m.entry.Root {
+		if old, ok := previous.(*stored); ok && old.entry.Kind == KindHostDir && old.entry.Root == m.entry.Root && !outdated(old) {
 			return newStored(m, old.backend), nil
 		}
 		backend, err := hostdir.Open(m.entry.Root)
@@ -53,23 +53,40 @@ var backendKind = kind{
 			c.fail("kind", "a backend mount needs its Backend")
 		}
 	},
-	build: func(_ builder, m *mount, _ node) (node, error) { return newStored(m, m.entry.Backend), nil },
+	build: func(b builder, m *mount, previous node) (node, error) {
+		if old, ok := previous.(*stored); ok && identical(old.entry.Backend, m.entry.Backend) {
+			return newStored(m, old.backend), nil // with its open files
+		}
+		return newStored(m, completeBackend(m.entry.Backend, &b.fs.config)), nil
+	},
 }
 
 // stored is a tree that a backend keeps.
 type stored struct {
 	entry   *MountEntry
 	owner   perms
-	backend storage.Backend
+	backend fullBackend
+	// linkless is whether Lstat fails if anything but a folder is on the way.
+	linkless bool
 }
 
-func newStored(m *mount, backend storage.Backend) *stored {
-	return &stored{entry: m.entry, owner: m.perms, backend: backend}
+func newStored(m *mount, backend fullBackend) *stored {
+	s := &stored{entry: m.entry, owner: m.perms, backend: backend, linkless: m.entry.Kind == KindMemory}
+	if host, ok := backend.(*hostdir.Backend); ok {
+		s.linkless = host.FollowsNoLinks()
+	}
+	return s
 }
 
 func (s *stored) sharesBackend(other node) bool {
 	o, ok := other.(*stored)
-	return ok && identical(o.backend, s.backend)
+	return ok && o.backend == s.backend
+}
+
+// outdated reports whether a node must be made anew although its entry is the same.
+func outdated(n node) bool {
+	s, ok := n.(*stored)
+	return ok && s.entry.Kind == KindHostDir && s.backend.(*hostdir.Backend).Replaced()
 }
 
 func (s *stored) start() {
@@ -92,6 +109,7 @@ type storedEntry struct {
 	parent  perms
 	absent  bool // it is yet to be made, so only name and parent are set
 	wantDir bool // its path was spelled as a folder's
+	leapt   bool // parent is not set
 }
 
 func (e *storedEntry) complete(info *Info) {
@@ -112,19 +130,34 @@ func (s *stored) nameOf(path string) string {
 
 var processUID, processGID = uint32(os.Getuid()), uint32(os.Getgid())
 
-func (s *stored) entryOf(path string, info storage.Info, parent perms) *storedEntry {
-	e := &storedEntry{Info: info, name: s.nameOf(path), parent: parent, perms: perms{info.Mode, s.owner.uid, s.owner.gid}}
+const permBits = fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+
+func (s *stored) permsOf(name string, info *storage.Info) perms {
+	p := perms{info.Mode, s.owner.uid, s.owner.gid}
 	// What this process owns on the host, the tree's owner owns here.
 	onHost := s.entry.Kind == KindHostDir
 	if info.HasOwner && (!onHost || info.UID != processUID) {
-		e.perms.uid = info.UID
+		p.uid = info.UID
 	}
 	if info.HasOwner && (!onHost || info.GID != processGID) {
-		e.perms.gid = info.GID
+		p.gid = info.GID
 	}
-	if e.name == "." && s.entry.Mode != 0 {
-		e.perms.mode = s.owner.mode
+	if s.configures(name) {
+		p.mode = s.owner.mode
 	}
+	return p
+}
+
+// configures reports whether the mode of name is the mount's, not the backend's.
+func (s *stored) configures(name string) bool { return name == "." && s.entry.Mode != 0 }
+
+func (s *stored) fill(e *storedEntry, name string, info *storage.Info, parent perms) {
+	e.Info, e.name, e.parent, e.perms = *info, name, parent, s.permsOf(name, info)
+}
+
+func (s *stored) entryOf(path string, info storage.Info, parent perms) *storedEntry {
+	e := new(storedEntry)
+	s.fill(e, s.nameOf(path), &info, parent)
 	return e
 }
 
@@ -137,18 +170,20 @@ func (s *stored) root(ctx context.Context, at place) (place, error) {
 	return at, nil
 }
 
+// child uses up dir, so that a walk of any depth allocates one entry.
 func (s *stored) child(ctx context.Context, dir place, path string) (place, error) {
-	at := place{path: path, mount: dir.mount, table: dir.table}
-	info, err := s.backend.Lstat(ctx, s.nameOf(path))
+	at, name, parent := dir, s.nameOf(path), dir.stored.perms
+	at.path = path
+	info, err := s.backend.Lstat(ctx, name)
 	switch {
+	case err == nil:
+		s.fill(at.stored, name, &info, parent)
+		return at, nil
 	case Code(err) == syscall.ENOENT:
-		at.stored = &storedEntry{name: s.nameOf(path), parent: dir.perms(), absent: true}
+		*at.stored = storedEntry{name: name, parent: parent, absent: true}
 		return at, errAbsent
-	case err != nil:
-		return place{}, err
 	}
-	at.stored = s.entryOf(path, info, dir.perms())
-	return at, nil
+	return place{}, err
 }
 
 func (s *stored) describe(at place) (int64, time.Time) {
@@ -173,11 +208,7 @@ func (s *stored) view(ctx context.Context, _ Client, at place) ([]byte, error) {
 }
 
 func (s *stored) target(ctx context.Context, at place) (string, error) {
-	links, ok := s.backend.(storage.Symlinker)
-	if !ok {
-		return "", errUnsupported("symbolic links")
-	}
-	target, err := links.Readlink(ctx, at.stored.name)
+	target, err := s.backend.Readlink(ctx, at.stored.name)
 	if err == nil {
 		err = s.confine(ctx, at.stored.name, target)
 	}
@@ -187,17 +218,13 @@ func (s *stored) target(ctx context.Context, at place) (string, error) {
 	return target, nil
 }
 
-func errUnsupported(what string) error {
-	return Errorf(syscall.ENOTSUP, "the storage behind this folder has no %s", what)
-}
-
 var errEscapes = Errorf(syscall.EACCES, "the link leads out of its folder on the host, which is not allowed; use a relative target inside it")
 
 // confine refuses a link at name that could leave a confined backend. The
 // kernel follows links itself, so the text alone must be safe: ".." may only
 // undo a step into a real folder.
 func (s *stored) confine(ctx context.Context, name, target string) error {
-	if c, ok := s.backend.(storage.Confiner); !ok || !c.Confined() {
+	if !s.backend.Confined() {
 		return nil
 	}
 	if strings.HasPrefix(target, "/") {
@@ -227,7 +254,12 @@ func (s *stored) confine(ctx context.Context, name, target string) error {
 
 // adopt gives a new entry to the caller that made it, where the backend can.
 func (s *stored) adopt(ctx context.Context, c Client, at place) {
-	if attrs, ok := s.backend.(storage.AttrSetter); ok && c.who.UID != s.owner.uid {
-		_ = attrs.SetAttr(ctx, at.stored.name, storage.Attr{UID: &c.who.UID, GID: &c.who.GID}) // only root may, on the host
+	uid, gid := c.who.UID, c.who.GID
+	if parent := at.stored.parent; parent.mode&fs.ModeSetgid != 0 {
+		gid = parent.gid
+	}
+	if uid != s.owner.uid || gid != s.owner.gid {
+		// The entry exists, so an interruption must not leave it to another owner.
+		_ = s.backend.SetAttr(context.WithoutCancel(ctx), at.stored.name, storage.Attr{UID: new(uid), GID: new(gid)}) // only root may, on the host
 	}
 }

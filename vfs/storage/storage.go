@@ -70,7 +70,7 @@ type Info struct {
 }
 
 // Opener is a backend with random access. Without it an open file is held in
-// memory, and stored whole when it is synced or closed.
+// memory, up to the payload limit, and stored whole when it is synced or closed.
 type Opener interface {
 	// OpenFile opens a regular file. flag is os.O_RDONLY, os.O_WRONLY or
 	// os.O_RDWR with any of os.O_CREATE, os.O_EXCL, os.O_TRUNC and os.O_APPEND.
@@ -100,12 +100,15 @@ type Symlinker interface {
 	Readlink(ctx context.Context, name string) (string, error)
 }
 
-// HardLinker is a backend that can give a file a second name.
+// HardLinker is a backend that can give a file a second name. It must also be
+// an [Opener], or the names would not share what is being written.
 type HardLinker interface {
 	Link(ctx context.Context, oldName, newName string) error
 }
 
-// AttrSetter is a backend that can change modes, owners and times.
+// AttrSetter is a backend that can change modes, owners and times. Without it a
+// file is stored again to touch it or to change its mode, and any other change
+// fails with ENOTSUP.
 type AttrSetter interface {
 	SetAttr(ctx context.Context, name string, attr Attr) error
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"syscall"
@@ -32,8 +33,13 @@ func (b *Backend) ReadFile(_ context.Context, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	// The spare room lets the read that finds the end do without a new buffer.
-	data := bytes.NewBuffer(make([]byte, 0, info.Size+bytes.MinRead))
+	// One read that stops short at the expected size has found the end.
+	first := make([]byte, info.Size+1)
+	n, err := f.os.Read(first)
+	if int64(n) == info.Size && (n > 0 || errors.Is(err, io.EOF)) {
+		return first[:n], nil
+	}
+	data := bytes.NewBuffer(first[:n])
 	if _, err := data.ReadFrom(f.os); err != nil {
 		return nil, bare(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -19,7 +20,11 @@ import (
 type host struct {
 	root *os.Root
 	top  *os.File // the same folder, for its descriptor
-	ids  identities
+	fd   int      // top's
+	// users counts the calls that use fd, and one for the host until it is closed.
+	users  atomic.Int64
+	closed atomic.Bool
+	ids    identities
 	// direct is set if the kernel can open a folder beneath another in one call.
 	direct bool
 }
@@ -29,7 +34,9 @@ func (h *host) init(root *os.Root) (err error) {
 	if h.top, err = root.Open("."); err != nil {
 		return err
 	}
+	h.users.Store(1)
 	err = control(h.top, func(fd int) error {
+		h.fd = fd
 		if dir, err := openBeneath(fd, "."); err == nil {
 			h.direct = unix.Close(dir) == nil
 		}
@@ -44,7 +51,36 @@ func (h *host) init(root *os.Root) (err error) {
 	return nil
 }
 
-func (h *host) close() error { return h.top.Close() }
+func (h *host) close() error {
+	if h.closed.Swap(true) {
+		return nil
+	}
+	return h.leave()
+}
+
+// enter keeps fd open until leave. Unlike control it makes no closure escape,
+// which would cost every lookup several allocations.
+func (h *host) enter() bool {
+	for {
+		users := h.users.Load()
+		if users == 0 || h.users.CompareAndSwap(users, users+1) {
+			return users > 0
+		}
+	}
+}
+
+func (h *host) leave() error {
+	if h.users.Add(-1) == 0 {
+		return h.top.Close()
+	}
+	return nil
+}
+
+func (h *host) followsNoLinks() bool { return h.direct }
+
+func sameDevice(a, b fs.FileInfo) bool {
+	return a.Sys().(*syscall.Stat_t).Dev == b.Sys().(*syscall.Stat_t).Dev
+}
 
 // control lends f's descriptor, which a concurrent Close cannot then free for reuse.
 func control(f *os.File, do func(fd int) error) error {
@@ -80,15 +116,19 @@ func (h *host) in(name string, do func(folder) error) error {
 		defer dir.Close()
 		return do(folder{h, int(dir.Fd())})
 	}
-	return control(h.top, func(fd int) (err error) {
-		if name != "." {
-			if fd, err = openBeneath(fd, name); err != nil {
-				return err
-			}
-			defer unix.Close(fd)
-		}
-		return do(folder{h, fd})
-	})
+	if !h.enter() {
+		return fs.ErrClosed
+	}
+	defer h.leave() //nolint:errcheck // a folder has nothing to flush
+	if name == "." {
+		return do(folder{h, h.fd})
+	}
+	fd, err := openBeneath(h.fd, name)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	return do(folder{h, fd})
 }
 
 func (h *host) space() (total, free int64, err error) {

@@ -22,6 +22,10 @@ func (h *host) init(root *os.Root) error {
 	return nil
 }
 
+func (*host) followsNoLinks() bool { return false }
+
+func sameDevice(_, _ fs.FileInfo) bool { return true }
+
 func (*host) close() error { return nil }
 
 var posixCodes = map[syscall.Errno]syscall.Errno{

@@ -1,7 +1,7 @@
 // Package hostdir is a storage backend for a folder of the host that no path or
 // symbolic link escapes. An attempt fails with EACCES.
 //
-// The folder is held open, and its path is never used again, so the backend
+// The folder is held open, and only [Backend.Replaced] uses its path again, so the backend
 // keeps working when the folder is moved or a mount covers it. Errors are bare
 // codes that never show that path.
 //
@@ -17,6 +17,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -28,6 +29,8 @@ type Backend struct {
 	root    *os.Root
 	escapes error // what root says of a name that leaves it; package os does not export it
 	host    host
+	// path is where it was opened, and real is that with its links resolved.
+	path, real string
 }
 
 var _ interface {
@@ -53,7 +56,11 @@ func Open(root string) (*Backend, error) {
 	}
 	_, escapes := r.Lstat("..")
 	b := &Backend{root: r, escapes: bare(escapes)}
-	if err := b.host.init(r); err != nil {
+	if b.path, err = filepath.Abs(root); err == nil {
+		b.real, _ = filepath.EvalSymlinks(b.path) // only a hint, for Replaced
+		err = b.host.init(r)
+	}
+	if err != nil {
 		return nil, errors.Join(&fs.PathError{Op: "open", Path: root, Err: bare(err)}, r.Close())
 	}
 	return b, nil
@@ -66,6 +73,26 @@ func (b *Backend) Close() error {
 
 // Confined is true: links must stay inside the folder.
 func (*Backend) Confined() bool { return true }
+
+// Replaced reports whether the path that was opened now leads to another folder.
+// A filesystem that has been mounted over the path does not count: it may be
+// the very one that serves this folder.
+func (b *Backend) Replaced() bool {
+	now, err := os.Stat(b.path)
+	if err != nil {
+		return false
+	}
+	held, err := b.root.Stat(".")
+	if err != nil || sameDevice(now, held) {
+		return err != nil || !os.SameFile(now, held)
+	}
+	resolved, err := filepath.EvalSymlinks(b.path)
+	return err == nil && resolved != b.real
+}
+
+// FollowsNoLinks reports whether a name that has a link on its way is always
+// refused, as it is on Linux. Elsewhere a link that stays inside is followed.
+func (b *Backend) FollowsNoLinks() bool { return b.host.followsNoLinks() }
 
 // Space gives the size of the host's filesystem and the room left on it.
 func (b *Backend) Space(context.Context) (total, free int64, err error) {

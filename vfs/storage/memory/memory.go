@@ -43,6 +43,7 @@ var _ interface {
 	storage.HardLinker
 	storage.AttrSetter
 	storage.Sizer
+	storage.Confiner
 } = (*Backend)(nil)
 
 // New makes an empty tree that holds up to capacity bytes.
@@ -63,6 +64,9 @@ func (b *Backend) Space(context.Context) (total, free int64, err error) {
 	total = b.quota.capacity.Load()
 	return total, max(total-b.quota.used.Load(), 0), nil
 }
+
+// Confined is false: a link may lead to any other mount.
+func (*Backend) Confined() bool { return false }
 
 // place is where a name leads.
 type place struct {
