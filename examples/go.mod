@@ -1,3 +1,50 @@
 module github.com/skills-fs/skills-fs/examples
 
 go 1.26.0
+
+replace github.com/skills-fs/skills-fs/vfs => ../vfs
+
+require (
+	github.com/skills-fs/skills-fs/vfs v0.1.0
+	github.com/stretchr/testify v1.12.1
+	modernc.org/sqlite v1.64.0
+)
+
+require (
+	github.com/dustin/go-humanize v1.1.0 // indirect
+	github.com/google/uuid v1.6.0 // indirect
+	github.com/mattn/go-isatty v0.0.24 // indirect
+	github.com/ncruces/go-strftime v1.1.0 // indirect
+	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
+	golang.org/x/sys v0.51.0 // indirect
+	modernc.org/libc v1.80.1 // indirect
+	modernc.org/mathutil v1.7.1 // indirect
+	modernc.org/memory v1.12.1 // indirect
+)
+
+replace github.com/skills-fs/skills-fs/skillgen => ../skillgen
+
+require github.com/skills-fs/skills-fs/skillgen v0.1.0 // indirect
+
+require (
+	github.com/cenkalti/backoff/v5 v5.0.3 // indirect
+	github.com/hashicorp/go-immutable-radix/v2 v2.1.0 // indirect
+	github.com/hashicorp/golang-lru/v2 v2.0.7 // indirect
+	github.com/maypok86/otter/v2 v2.4.0 // indirect
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
+	github.com/skills-fs/skills-fs/eventbus v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/flock v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/radix v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/ringbuf v0.1.0 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/text v0.14.0 // indirect
+)
+
+replace github.com/skills-fs/skills-fs/eventbus => ../eventbus
+
+replace github.com/skills-fs/skills-fs/flock => ../flock
+
+replace github.com/skills-fs/skills-fs/radix => ../radix
+
+replace github.com/skills-fs/skills-fs/ringbuf => ../ringbuf
