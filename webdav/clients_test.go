@@ -131,6 +131,17 @@ func TestRcloneListsActsAndStores(t *testing.T) {
 	assert.Contains(t, output(t, rclone(t, url+"/mem", "about", "--json", ":webdav:")), `"total": 268435456`)
 }
 
+func TestRcloneDoesNotRepeatAFailedAction(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, api("/broken", "", "fail"))
+	rcat := rclone(t, s.serve(), "rcat", ":webdav:broken")
+	rcat.Stdin = strings.NewReader(`{}`)
+	log, err := rcat.CombinedOutput()
+	require.Error(t, err)
+	assert.Contains(t, string(log), "EHOSTDOWN")
+	assert.Len(t, s.app.acted(), 1)
+}
+
 func TestGoWebDAVClient(t *testing.T) {
 	s := newSite(t)
 	client, err := dav.NewClient(nil, s.serve())

@@ -44,8 +44,11 @@ func (q *request) index() error {
 	}
 	asJSON := q.r.URL.Query().Get("format") == "json" || strings.Contains(q.header("Accept"), jsonType)
 	q.w.Header().Add("Vary", "Accept")
-	if q.describeBody("text/html; charset=utf-8"); asJSON {
+	if asJSON {
 		q.describeBody(jsonType)
+	} else {
+		q.describeBody("text/html; charset=utf-8")
+		q.w.Header().Set("Content-Security-Policy", indexPolicy)
 	}
 	if q.r.Method == http.MethodHead {
 		return q.client.Access(q.ctx, q.path, vfs.AccessRead)

@@ -42,6 +42,14 @@ func TestIndexAsJSON(t *testing.T) {
 	assert.JSONEq(t, `{"path":"/mem","entries":[]}`, s.do("GET", "/mem/?format=json", "").body)
 }
 
+func TestTheIndexKeepsOurOriginAndServedPagesDoNot(t *testing.T) {
+	s := newSite(t, blob("/page.html", "<p>"))
+	policy := func(path string) string { return s.do("GET", path, "").header.Get("Content-Security-Policy") }
+	assert.Contains(t, policy("/"), "default-src 'none'")
+	assert.NotContains(t, policy("/"), "sandbox")
+	assert.Contains(t, policy("/page.html"), "sandbox;")
+}
+
 // browse returns the DOM of a page once Chromium has loaded it.
 func browse(t *testing.T, url string, flags ...string) string {
 	flags = append(flags, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",

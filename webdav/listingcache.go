@@ -32,7 +32,7 @@ type listingKey struct {
 	path, real        string
 	all, namesOnly    bool
 	named             string
-	unknownLength     bool
+	rclone            bool
 }
 
 func newListingCache(fs *vfs.FileSystem) *listingCache {
@@ -57,7 +57,7 @@ func (d *describer) cacheKey(dir *resource) (key listingKey, cacheable bool) {
 	}
 	return listingKey{
 		d.q.listings.reloads.Load(), lockings, d.q.who, dir.path, dir.real,
-		d.query.all, d.query.namesOnly, named.String(), d.unknownLength,
+		d.query.all, d.query.namesOnly, named.String(), d.rclone,
 	}, true
 }
 

@@ -62,13 +62,11 @@ func findLiveProp(name string) *liveProp {
 	return nil
 }
 
-// length is nominal where only reading would tell. rclone takes a transfer of
-// another length for corrupt, and repeats it, an action included; it reads -1 as
-// unknown. No other client is given that, as the RFC does not allow it.
+// length is nominal where only reading would tell, as clients fail on a file without one.
 func (d *describer) length(b []byte, r *resource) ([]byte, bool) {
 	size := r.info.Size
-	if !r.exact() && d.unknownLength {
-		size = -1
+	if !r.exact() && d.rclone {
+		size = unknownLength
 	}
 	return strconv.AppendInt(b, size, 10), !r.isDir()
 }

@@ -15,9 +15,13 @@ const (
 	binaryType = "application/octet-stream"
 )
 
-// A sandboxed page has an origin of its own and runs no script. It loads nothing
-// either, since even an image's URL could be that of a stream.
-const contentPolicy = "sandbox allow-downloads; default-src 'none'; style-src 'unsafe-inline'"
+const (
+	// No page runs script or loads anything, since even an image's URL could be that of a stream.
+	indexPolicy = "default-src 'none'; style-src 'unsafe-inline'"
+	// A served page also gets an origin of its own. The index keeps ours, or
+	// following its links would count as a request from another site.
+	contentPolicy = "sandbox; " + indexPolicy
+)
 
 // describeBody sets the headers that every body has.
 func (q *request) describeBody(mediaType string) {

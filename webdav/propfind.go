@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/skills-fs/skills-fs/vfs"
@@ -77,7 +76,7 @@ func (q *request) propfind() error {
 	if err != nil {
 		return err
 	}
-	d := &describer{q: q, unknownLength: strings.HasPrefix(q.header("User-Agent"), "rclone/")}
+	d := &describer{q: q, rclone: q.fromRclone()}
 	if d.query, err = parsePropQuery(body); err != nil {
 		return err
 	}
@@ -105,11 +104,11 @@ func (q *request) propfind() error {
 
 // describer writes the reply to one PROPFIND.
 type describer struct {
-	q             *request
-	query         propQuery
-	unknownLength bool // the client takes -1 for a length
-	anyStored     bool // the caller has stored properties
-	reply         *multistatus
+	q         *request
+	query     propQuery
+	rclone    bool
+	anyStored bool // the caller has stored properties
+	reply     *multistatus
 
 	missing []byte
 	second  int64

@@ -44,6 +44,8 @@ func (q *request) put() (err error) {
 		return u.ended
 	case err != nil && u.target.absent:
 		return q.creating(q.path, err)
+	case err != nil && u.target.info.Action:
+		return q.unrepeated(err)
 	case err != nil:
 		return err
 	case u.target.info.Action && q.r.Method == http.MethodPost && u.received > 0:
