@@ -100,7 +100,6 @@ type site struct {
 	fs      *vfs.FileSystem
 	app     *app
 	handler *webdav.Handler
-	user    string
 }
 
 func newSite(t testing.TB, more ...vfs.MountEntry) *site {
@@ -130,7 +129,7 @@ func newSiteWith(t testing.TB, config vfs.Config, opts webdav.Options, tree vfs.
 func (s *site) as(user string) *site {
 	signed, caller := *s, s.fs.Owner()
 	caller.User = user
-	signed.ctx, signed.user = vfs.WithCaller(s.ctx, caller), user
+	signed.ctx = vfs.WithCaller(s.ctx, caller)
 	return &signed
 }
 

@@ -28,7 +28,6 @@ type listingCache struct {
 // listingKey is all that a cached text depends on.
 type listingKey struct {
 	reloads, lockings uint64
-	who               principal
 	path, real        string
 	all, namesOnly    bool
 	named             string
@@ -51,12 +50,16 @@ func (d *describer) cacheKey(dir *resource) (key listingKey, cacheable bool) {
 	if dir.info.Content != vfs.ContentStatic || d.query.volatile || d.anyStored || !unlocked {
 		return key, false
 	}
+	// Whether a profile shows a link depends on where it leads at the time.
+	if d.q.who != (principal{}) || d.q.fs.Config().Profile != "" {
+		return key, false
+	}
 	var named strings.Builder
 	for _, wanted := range d.query.named {
 		named.WriteString(wanted.empty)
 	}
 	return listingKey{
-		d.q.listings.reloads.Load(), lockings, d.q.who, dir.path, dir.real,
+		d.q.listings.reloads.Load(), lockings, dir.path, dir.real,
 		d.query.all, d.query.namesOnly, named.String(), d.rclone,
 	}, true
 }

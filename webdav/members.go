@@ -39,6 +39,12 @@ func (m *member) name() string { return m.path[strings.LastIndexByte(m.path, '/'
 
 // entries lists a folder, and follows no link in it.
 func (q *request) entries(ctx context.Context, dir *resource) ([]member, error) {
+	if dir.info.Content == vfs.ContentStatic {
+		// Only a member can make such a listing wait: a backend, or a link that a profile might hide.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
+	}
 	entries, err := q.client.ReadDir(ctx, dir.path)
 	members := make([]member, len(entries))
 	for i, entry := range entries {
