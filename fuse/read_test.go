@@ -20,8 +20,8 @@ import (
 // response is JSON lines of exactly size bytes, which differ with call.
 func response(call, size int) []byte {
 	var text []byte
-	for len(text) < size-100 {
-		text = fmt.Appendf(text, `{"call":%d,"at":%d}`+"\n", call, len(text))
+	for len(text) < size-200 {
+		text = fmt.Appendf(text, `{"call":%d,"at":%d,"pad":"%050d"}`+"\n", call, len(text), 0)
 	}
 	return fmt.Appendf(text, "%q\n", strings.Repeat("x", size-len(text)-3))
 }
@@ -51,19 +51,16 @@ func TestEveryReaderGetsExactlyOneResponse(t *testing.T) {
 	needTools(t, "jq", "rg", "python3", "node")
 	m := mount(t)
 	for _, size := range []int{479, 320_000, 2 << 20} {
-		calls := 0
-		m.on("data", func(context.Context, vfs.Request) ([]byte, error) {
-			calls++
-			return response(calls, size+calls), nil
-		})
+		latest := func() []byte { calls := len(m.calls("data")); return response(calls, size+calls) }
+		m.on("data", func(context.Context, vfs.Request) ([]byte, error) { return latest(), nil })
 		for name, script := range readers {
 			before := len(m.calls("data"))
 			got := m.sh(script)
 			require.Len(t, m.calls("data"), before+1, name)
-			require.True(t, bytes.Equal(response(calls, size+calls), []byte(got)), "%s got %d bytes of %d", name, len(got), size+calls)
+			require.True(t, bytes.Equal(latest(), []byte(got)), "%s got %d bytes of about %d", name, len(got), size)
 		}
 		got := m.sh(`wc -c < data`)
-		require.Equal(t, fmt.Sprintln(size+calls), got)
+		require.Equal(t, fmt.Sprintln(len(latest())), got)
 	}
 }
 

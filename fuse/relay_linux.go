@@ -3,9 +3,7 @@ package fuse
 import (
 	"context"
 	"io/fs"
-	"math"
 	"path"
-	"runtime"
 	"strings"
 	"sync/atomic"
 
@@ -49,100 +47,81 @@ func (b *bridge) pretend(at named, change *vfs.Event, exists bool, out *fuse.Ent
 func (b *bridge) relayEvents(point mountPoint) (stop func()) {
 	events, _ := b.root.Subscribe(context.Background(), "/", vfs.SubscribeOptions{Buffer: 1 << 16, SkipOwnOrigin: true}) // "/" is a path
 	go func() {
-		// The thread is changed for good, so it is left locked, to end with this.
-		runtime.LockOSThread()
 		defer events.Close()
-		for ready := false; ; {
+		thread, err := startIsolatedThread()
+		if err != nil {
+			b.log.Warn("changes from elsewhere will not reach inotify", "error", err)
+			return
+		}
+		defer thread.stop()
+		b.relay.change.Store(&vfs.Event{})
+		b.relay.thread.Store(thread.id)
+		defer b.relay.thread.Store(0)
+		for {
 			change, err := events.Next(context.Background())
-			if err != nil {
+			switch {
+			case err != nil:
 				return
-			}
-			if change.Kind == vfs.EventOverflow {
-				b.log.Warn("changes came faster than they could be shown to inotify, and some were left out")
-				continue
-			}
-			// A watch holds its inode, so a folder that the kernel does not know has none.
-			if parent := b.nodes.at(path.Dir(change.Path)); parent != nil && change.Path != "/" {
-				if !ready {
-					if err := isolateThread(); err != nil {
-						b.log.Warn("changes from elsewhere will not reach inotify", "error", err)
-						return
-					}
-					ready = true
-					b.relay.change.Store(&change)
-					b.relay.thread.Store(uint32(unix.Gettid()))
-					defer b.relay.thread.Store(0)
-				}
-				b.show(point, parent, change)
+			case change.Kind == vfs.EventOverflow:
+				b.log.Debug("changes came faster than they could be shown to inotify, and some were left out")
+			case change.Path != "/":
+				b.show(thread, point, change)
 			}
 		}
 	}()
 	return events.Close
 }
 
-// isolateThread gives the thread a descriptor table without the FUSE device.
-// Otherwise a kill that found it waiting for its own process would leave the
-// device open, and the thread waiting for ever. It keeps only what the Go
-// runtime may use on any thread.
-func isolateThread() error {
-	keep := map[int]bool{unix.Stderr: true}
-	highest := unix.Stderr
-	for fd, target := range descriptors("self") {
-		if target == "anon_inode:[eventpoll]" || target == "anon_inode:[eventfd]" {
-			keep[fd], highest = true, max(highest, fd)
-		}
-	}
-	if err := unix.CloseRange(uint(highest+1), math.MaxUint32, unix.CLOSE_RANGE_UNSHARE); err != nil {
-		return err
-	}
-	for fd := range highest {
-		if !keep[fd] {
-			_ = unix.Close(fd) // it need not be open
-		}
-	}
-	return nil
-}
-
-func (b *bridge) show(point mountPoint, parent *node, change vfs.Event) {
+func (b *bridge) show(thread *isolatedThread, point mountPoint, change vfs.Event) {
 	dir, name := path.Split(change.Path)
-	fd, err := openInside(point, dir)
-	if err != nil {
-		return // it has gone since
+	parent := b.nodes.at(dir)
+	if parent == nil {
+		return // a watch holds its inode, so a folder that the kernel does not know has none
 	}
-	defer unix.Close(fd)
-	b.relay.change.Store(&change)
-	info, missing := b.root.Stat(context.Background(), change.Path)
-	// Errors mean that the name has changed again, and that has its own event.
-	switch known := b.nodes.child(parent, name); {
-	case change.Kind == vfs.EventWrite:
-		// A waiting writer holds its inode's lock, and a replaced file has a new inode.
-		if known != nil && (known.inUse() || info.Content == vfs.ContentStored && known.identity.typ.IsRegular() && known.identity != identityOf(&info)) {
-			b.kernel.EntryNotify(parent.id, name)
-		}
-		touch(fd, name)
-		if target, err := b.root.Readlink(context.Background(), change.Path); info.Content == vfs.ContentFlow && err == nil {
-			b.show(point, parent, vfs.Event{Kind: vfs.EventWrite, Path: dir + target})
-		}
-	case change.Kind == vfs.EventRemove:
-		if missing == nil {
-			b.kernel.EntryNotify(parent.id, name) // it is another file by now, which must live
-		}
-		_ = unix.Unlinkat(fd, name, map[bool]int{true: unix.AT_REMOVEDIR}[change.IsDir])
-	case change.IsDir:
-		_ = unix.Mkdirat(fd, name, 0o700)
-	default:
-		_ = unix.Mknodat(fd, name, unix.S_IFREG|0o600, 0)
+	ctx := context.Background()
+	info, err := b.root.Lstat(ctx, change.Path)
+	exists := err == nil
+	// The call must not land on an inode whose lock a waiting writer holds, on that
+	// of a file since replaced, or, to remove it, on that of a file that lives.
+	if known := b.nodes.child(parent, name); known != nil && exists &&
+		(known.inUse() || known.identity != identityOf(&info) || change.Kind == vfs.EventRemove) {
+		b.kernel.EntryNotify(parent.id, name)
 	}
-	if change.Kind != vfs.EventWrite && missing == nil {
-		// Looking it up again gives a process that stands in it its name back.
+	thread.run(func() {
+		fd, err := openInside(point, dir)
+		if err != nil {
+			return // it has gone since
+		}
+		defer unix.Close(fd)
+		b.relay.change.Store(&change)
+		_ = mimic(fd, name, change) // if the name has changed again, that has its own event
 		b.relay.change.Store(&vfs.Event{})
-		_ = unix.Fstatat(fd, name, new(unix.Stat_t), unix.AT_SYMLINK_NOFOLLOW)
+		if change.Kind != vfs.EventWrite && exists {
+			// Looking it up again gives a process that stands in it its name back.
+			_ = unix.Fstatat(fd, name, new(unix.Stat_t), unix.AT_SYMLINK_NOFOLLOW)
+		}
+	})
+	// A watch on a link is a watch on its target.
+	if change.Kind == vfs.EventWrite && info.Mode&fs.ModeSymlink != 0 && info.Content == vfs.ContentStatic {
+		if target, err := b.root.RealPath(ctx, change.Path); err == nil {
+			b.show(thread, point, vfs.Event{Kind: vfs.EventWrite, Path: target})
+		}
 	}
 }
 
-// touch sets only the time of change, which inotify reports as a modification.
-func touch(dir int, name string) {
-	_ = unix.UtimesNanoAt(dir, name, []unix.Timespec{{Nsec: unix.UTIME_OMIT}, {Nsec: unix.UTIME_NOW}}, unix.AT_SYMLINK_NOFOLLOW)
+func mimic(dir int, name string, change vfs.Event) error {
+	switch {
+	case change.Kind == vfs.EventWrite:
+		// Setting only the time of change is what inotify reports as a modification.
+		return unix.UtimesNanoAt(dir, name, []unix.Timespec{{Nsec: unix.UTIME_OMIT}, {Nsec: unix.UTIME_NOW}}, unix.AT_SYMLINK_NOFOLLOW)
+	case change.Kind == vfs.EventRemove && change.IsDir:
+		return unix.Unlinkat(dir, name, unix.AT_REMOVEDIR)
+	case change.Kind == vfs.EventRemove:
+		return unix.Unlinkat(dir, name, 0)
+	case change.IsDir:
+		return unix.Mkdirat(dir, name, 0o700)
+	}
+	return unix.Mknodat(dir, name, unix.S_IFREG|0o600, 0)
 }
 
 // openInside opens a folder of the mount, and nothing else: on any other

@@ -1,0 +1,57 @@
+MODULES := $(patsubst %/go.mod,%,$(wildcard */go.mod))
+BIN := bin/skills-fs
+export PATH := $(CURDIR)/.ci/node_modules/.bin:$(PATH)
+
+# Each module is checked alone, as someone who imports it would build it.
+each = @set -e; for module in $(MODULES); do (cd $$module && GOWORK=off $(1)); done
+
+.PHONY: all build demo test quick ci lint tidy-check cross race coverage vulncheck bench bench-gate clean
+
+all: build test
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o $(BIN) ./cli/cmd/skills-fs
+
+demo: build
+	@mkdir -p build/demo 2> /dev/null || true
+	@$(BIN) demo --mountpoint build/demo
+
+test:
+	scripts/test
+
+quick:
+	go test -short work
+
+ci: lint tidy-check cross coverage race
+
+lint:
+	$(call each,golangci-lint run ./...)
+	ruff check .
+	ruff format --check .
+	eslint --config .ci/eslint.config.mjs .
+	shellcheck .ci/run $$(grep -l '^#!/usr/bin/env bash' scripts/*)
+
+tidy-check:
+	$(call each,go mod tidy -diff)
+
+cross:
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cli/cmd/skills-fs
+	GOOS=windows go build -o /dev/null ./cli/cmd/skills-fs
+
+race:
+	go test -race -short work
+
+coverage: test
+	scripts/coverage
+
+vulncheck:
+	$(call each,go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 ./...)
+
+bench:
+	go run ./bench/cmd/table $(BENCH)
+
+bench-gate:
+	scripts/bench-gate $(BASE)
+
+clean:
+	rm -rf bin build/cover build/release
