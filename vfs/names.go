@@ -28,16 +28,20 @@ func (c Client) mayChangeName(at place) error {
 	return nil
 }
 
-// vacant resolves the path of an entry that is about to be made.
-func (c Client) vacant(ctx context.Context, path string) (place, error) {
-	at, err := c.resolve(ctx, strings.TrimRight(path, "/"), false)
+// vacant resolves the path of an entry that is about to be made. Only that of a
+// folder may end in a slash.
+func (c Client) vacant(ctx context.Context, path string, isDir bool) (place, error) {
+	trimmed := strings.TrimRight(path, "/")
+	at, err := c.resolve(ctx, trimmed, false)
 	switch {
 	case err == nil:
 		return at, errExists
-	case is(err, errAbsent):
-		return at, c.mayChangeName(at)
+	case !is(err, errAbsent):
+		return at, err
+	case strings.HasSuffix(trimmed, "/."), trimmed != path && !isDir:
+		return at, errNotFound
 	}
-	return at, err
+	return at, c.mayChangeName(at)
 }
 
 // named resolves the path of an entry that is about to lose its name.
@@ -64,7 +68,7 @@ func (at place) storage() *stored { return at.mount.node.(*stored) }
 // Mkdir makes one folder.
 func (c Client) Mkdir(ctx context.Context, path string, perm fs.FileMode) error {
 	start := c.begin()
-	at, err := c.vacant(ctx, path)
+	at, err := c.vacant(ctx, path, true)
 	if err == nil {
 		err = at.storage().backend.Mkdir(ctx, at.stored.name, perm&permBits|at.stored.parent.mode&fs.ModeSetgid)
 	}
@@ -106,7 +110,7 @@ func (c Client) MkdirAll(ctx context.Context, path string, perm fs.FileMode) err
 // Symlink makes a symbolic link at path.
 func (c Client) Symlink(ctx context.Context, target, path string) error {
 	start := c.begin()
-	at, err := c.vacant(ctx, path)
+	at, err := c.vacant(ctx, path, false)
 	if err == nil {
 		err = c.symlink(ctx, target, at)
 	}
@@ -136,18 +140,19 @@ var errOtherMount = Errorf(syscall.EXDEV, "the two paths are in different mounts
 // Link gives the file at oldPath the further name newPath.
 func (c Client) Link(ctx context.Context, oldPath, newPath string) error {
 	start := c.begin()
-	to, err := c.vacant(ctx, newPath)
+	var to place
+	from, err := c.resolve(ctx, oldPath, false)
 	if err == nil {
-		err = c.link(ctx, oldPath, to)
+		to, err = c.vacant(ctx, newPath, false)
+	}
+	if err == nil {
+		err = c.link(ctx, from, to)
 	}
 	return c.end(OpLink, newPath, to, start, err)
 }
 
-func (c Client) link(ctx context.Context, oldPath string, to place) error {
-	from, err := c.resolve(ctx, oldPath, false)
+func (c Client) link(ctx context.Context, from, to place) error {
 	switch {
-	case err != nil:
-		return err
 	case from.mount.id != to.mount.id:
 		return errOtherMount
 	case from.perms().mode.IsDir():
@@ -158,7 +163,8 @@ func (c Client) link(ctx context.Context, oldPath string, to place) error {
 	if err := c.mayCarry(from); err != nil {
 		return err
 	}
-	if err = to.storage().backend.Link(ctx, from.stored.name, to.stored.name); err == nil {
+	err := to.storage().backend.Link(ctx, from.stored.name, to.stored.name)
+	if err == nil {
 		c.publish(EventCreate, to.path, false)
 	}
 	return err
@@ -246,7 +252,8 @@ func (c Client) Remove(ctx context.Context, path string, opts RemoveOptions) err
 	at, err := c.named(ctx, path)
 	if err == nil {
 		err = c.remove(ctx, at, opts.Recursive)
-	} else if opts.Force && Code(err) == syscall.ENOENT {
+	}
+	if opts.Force && Code(err) == syscall.ENOENT {
 		err = nil
 	}
 	return c.end(OpRemove, path, at, start, err)

@@ -66,16 +66,10 @@ type stored struct {
 	entry   *MountEntry
 	owner   perms
 	backend fullBackend
-	// linkless is whether Lstat fails if anything but a folder is on the way.
-	linkless bool
 }
 
 func newStored(m *mount, backend fullBackend) *stored {
-	s := &stored{entry: m.entry, owner: m.perms, backend: backend, linkless: m.entry.Kind == KindMemory}
-	if host, ok := backend.(*hostdir.Backend); ok {
-		s.linkless = host.FollowsNoLinks()
-	}
-	return s
+	return &stored{entry: m.entry, owner: m.perms, backend: backend}
 }
 
 func (s *stored) sharesBackend(other node) bool {

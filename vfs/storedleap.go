@@ -7,6 +7,8 @@ import (
 	"syscall"
 
 	"github.com/skills-fs/skills-fs/radix"
+	"github.com/skills-fs/skills-fs/vfs/storage/hostdir"
+	"github.com/skills-fs/skills-fs/vfs/storage/memory"
 )
 
 // leap resolves a path from the root of a stored tree in one lookup, where no
@@ -14,9 +16,7 @@ import (
 // such as a link on the way; the walk then finds the answer step by step.
 func (c Client) leap(ctx context.Context, root place, cursor *radix.Cursor[*mount], first, whole string) (at place, done bool, err error) {
 	s := root.storage()
-	// The host checks a search as we would, for the user that this process is.
-	checked := c.who.UID == 0 || s.entry.Kind == KindHostDir && c.who.UID == s.owner.uid && processUID != 0 && c.who.GID == processGID
-	if root.stored.name != "." || !s.linkless || !checked || c.who.limited || strings.Contains(whole, "/..") {
+	if root.stored.name != "." || !s.searchable(c.who) || strings.Contains(whole, "/..") {
 		return at, false, nil
 	}
 	if next := advance(cursor, first, false); next.Valid() {
@@ -42,6 +42,22 @@ func (c Client) leap(ctx context.Context, root place, cursor *radix.Cursor[*moun
 	}
 	*at.stored = storedEntry{name: name, parent: s.permsOf(path.Dir(name), &info), absent: true}
 	return at, true, errAbsent
+}
+
+// searchable reports whether the backend's own Lstat refuses every way that who
+// may not go: through a link, or through a folder that is closed to it.
+func (s *stored) searchable(who *identity) bool {
+	if who.limited || who.UID != 0 && who.UID != s.owner.uid {
+		return false
+	}
+	switch b := s.backend.(type) {
+	case *memory.Backend:
+		return who.UID == 0 || b.Unguarded()
+	case *hostdir.Backend:
+		// The host checks a search as we would, for the user that this process is.
+		return b.FollowsNoLinks() && (who.UID == 0 || processUID != 0 && who.GID == processGID && s.owner.gid == processGID)
+	}
+	return false
 }
 
 // withParent makes up for the look at its folder that a leap to at has saved.

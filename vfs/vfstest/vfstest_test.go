@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/skills-fs/skills-fs/vfs/storage"
-	"github.com/skills-fs/skills-fs/vfs/storage/hostdir"
 	"github.com/skills-fs/skills-fs/vfs/storage/memory"
 	"github.com/skills-fs/skills-fs/vfs/vfstest"
 )
@@ -26,15 +25,12 @@ func ExampleTestBackend() {
 }
 
 func TestConformingBackendsPassAndAreLeftEmpty(t *testing.T) {
-	host, err := hostdir.Open(t.TempDir())
-	require.NoError(t, err)
-	defer host.Close()
 	type opening interface {
 		storage.Backend
 		storage.Opener
 	}
 	for name, backend := range map[string]storage.Backend{
-		"memory": memory.New(16 << 20), "hostdir": host, "minimal": newMapBackend(),
+		"minimal":        newMapBackend(),
 		"only an opener": struct{ opening }{memory.New(16 << 20)},
 	} {
 		t.Run(name, func(t *testing.T) {

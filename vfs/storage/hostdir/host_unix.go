@@ -184,7 +184,13 @@ type folder struct {
 
 func (d folder) lstat(base string) (storage.Info, error) {
 	var st unix.Stat_t
-	if err := retry(func() error { return unix.Fstatat(d.fd, base, &st, unix.AT_SYMLINK_NOFOLLOW) }); err != nil {
+	err := retry(func() error {
+		if base == "." {
+			return unix.Fstat(d.fd, &st) // which needs no lookup
+		}
+		return unix.Fstatat(d.fd, base, &st, unix.AT_SYMLINK_NOFOLLOW)
+	})
+	if err != nil {
 		return storage.Info{}, err
 	}
 	return d.host.info(base, &st), nil

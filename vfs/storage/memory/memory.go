@@ -15,6 +15,7 @@ import (
 	"iter"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/skills-fs/skills-fs/vfs/storage"
@@ -29,6 +30,8 @@ const (
 type Backend struct {
 	root  *node
 	quota quota
+	// guarded is set before any folder gets an owner, or a mode that stops its owner.
+	guarded atomic.Bool
 
 	// mu orders changes of names, and is taken before any node's lock. Lookups
 	// do without it, so readers share no lock but that of their own file.
@@ -67,6 +70,10 @@ func (b *Backend) Space(context.Context) (total, free int64, err error) {
 
 // Confined is false: a link may lead to any other mount.
 func (*Backend) Confined() bool { return false }
+
+// Unguarded reports whether no folder has ever had an owner of its own, or a mode
+// that keeps its owner out. The tree's owner then needs no check to reach a name.
+func (b *Backend) Unguarded() bool { return !b.guarded.Load() }
 
 // place is where a name leads.
 type place struct {
@@ -152,6 +159,9 @@ func (b *Backend) SetAttr(_ context.Context, name string, attr storage.Attr) err
 	at, err := b.find(name)
 	if err != nil {
 		return err
+	}
+	if at.node.kind == fs.ModeDir && (attr.UID != nil || attr.GID != nil || attr.Mode != nil && *attr.Mode&0o100 == 0) {
+		b.guarded.Store(true)
 	}
 	return at.node.setAttr(attr)
 }

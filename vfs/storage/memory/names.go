@@ -16,6 +16,9 @@ func (b *Backend) Mkdir(_ context.Context, name string, perm fs.FileMode) error 
 	if err != nil {
 		return err
 	}
+	if perm&0o100 == 0 {
+		b.guarded.Store(true)
+	}
 	return b.create(at, b.newNode(fs.ModeDir, perm), 0)
 }
 
