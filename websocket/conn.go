@@ -49,12 +49,11 @@ func newConn(ctx context.Context, h *Handler, client vfs.Client, socket *ws.Conn
 
 func (c *conn) serve() {
 	context.AfterFunc(c.work, c.hangUp)
-	c.scheduleHeartbeat()
+	defer c.startHeartbeat()()
 	c.receive()
 
 	if c.work.Err() == nil {
-		c.endReads(errGone)
-		c.cut()
+		c.drop()
 	}
 	// A client may send and close without waiting, and what it sent should count.
 	grace := time.AfterFunc(c.opts.Heartbeat, func() { c.endWork(errGone) })
@@ -77,8 +76,11 @@ func (c *conn) hangUp() {
 	})
 }
 
-// cut breaks the connection, which wakes whoever reads or writes it.
-func (c *conn) cut() { _ = c.wire.Close() }
+// drop gives the client up, which wakes whoever reads or writes the connection.
+func (c *conn) drop() {
+	c.endReads(errGone)
+	_ = c.wire.Close() // it may be closed already
+}
 
 // drain lets the requests that have started finish, refuses the rest, and hangs up.
 func (c *conn) drain() {

@@ -74,7 +74,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = h.enter()
 	}
 	if err != nil {
-		http.Error(w, vfs.CodeName(vfs.Code(err))+": "+reasonOf(err), httpstatus.Of(err))
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(httpstatus.Of(err))
+		_, _ = w.Write((&reply{op: "connect", err: err}).appendTo(nil)) // the client has left
 		return
 	}
 	defer h.serving.Done()
@@ -153,7 +155,7 @@ func (h *Handler) Shutdown(ctx context.Context) error {
 	case <-ctx.Done():
 		for _, c := range h.connections() {
 			c.endWork(errShutdown)
-			go c.cut()
+			go c.drop() // closing TLS can wait
 		}
 		return ctx.Err()
 	}

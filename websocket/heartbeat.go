@@ -6,46 +6,59 @@ import (
 	"time"
 )
 
-// scheduleHeartbeat uses a timer, as a goroutine would cost an idle connection its stack.
-func (c *conn) scheduleHeartbeat() {
-	var stopWatching func() bool
-	armed := make(chan struct{})
-	timer := time.AfterFunc(c.opts.Heartbeat, func() {
-		<-armed
-		if stopWatching() && c.present(c.reads) {
-			c.scheduleHeartbeat()
+// startHeartbeat uses a timer, as a goroutine would cost an idle connection its stack.
+func (c *conn) startHeartbeat() (stop func() bool) {
+	var timer *time.Timer
+	made := make(chan struct{})
+	timer = time.AfterFunc(c.opts.Heartbeat, func() {
+		<-made
+		if c.answers(c.reads); c.reads.Err() == nil {
+			timer.Reset(c.opts.Heartbeat)
 		}
 	})
-	stopWatching = context.AfterFunc(c.reads, func() { timer.Stop() })
-	close(armed)
+	close(made)
+	return timer.Stop
 }
 
-// present pings the client and reports whether it is there, unless ctx ends
-// first. A client that is not is dropped.
-func (c *conn) present(ctx context.Context) bool {
-	verdict := make(chan bool, 1)
-	go func() {
-		// Ending the context of a ping can break the connection, so it is not ctx.
-		limited, cancel := context.WithTimeout(context.Background(), c.opts.Heartbeat)
-		defer cancel()
-		heard := c.wire.heard.Load()
-		err := c.socket.Ping(limited)
-		// The ping or its answer may be stuck behind a long message, either way.
-		busy := errors.Is(err, context.DeadlineExceeded) && (c.wire.heard.Load() != heard || c.senders.Load() > 0 || isClosed(c.queue.full()))
-		if err != nil && !busy {
-			c.endReads(errGone)
-			c.cut()
-		}
-		verdict <- err == nil || busy
-	}()
-	select {
-	case alive := <-verdict:
-		return alive && ctx.Err() == nil
-	case <-c.queue.full(): // the client is sending more than we read, so no answer can be heard
-		return ctx.Err() == nil
-	case <-ctx.Done():
+// answers pings the client, and reports whether it has answered. It gives up when
+// ctx ends, or when the client sends so much that no answer can be heard. A client
+// that is silent for too long is dropped, which ends c.reads.
+func (c *conn) answers(ctx context.Context) bool {
+	full := c.queue.full()
+	if isClosed(full) {
 		return false
 	}
+	answered := make(chan struct{})
+	go func() {
+		for ctx.Err() == nil && !isClosed(full) {
+			if c.ping(full) {
+				close(answered)
+				return
+			}
+		}
+	}()
+	select {
+	case <-answered:
+		return true
+	case <-full:
+	case <-ctx.Done():
+	}
+	return false
+}
+
+// ping is one attempt, after which a client with no excuse is dropped.
+func (c *conn) ping(full <-chan struct{}) bool {
+	// Ending the context of a ping can break the connection, so only time ends it.
+	ctx, cancel := context.WithTimeout(context.Background(), c.opts.Heartbeat)
+	defer cancel()
+	heard := c.wire.heard.Load()
+	err := c.socket.Ping(ctx)
+	// The ping or its answer may be stuck behind other messages, in either direction.
+	excused := errors.Is(err, context.DeadlineExceeded) && (c.wire.heard.Load() != heard || c.senders.Load() > 0 || isClosed(full))
+	if err != nil && !excused {
+		c.drop()
+	}
+	return err == nil
 }
 
 func isClosed(signal <-chan struct{}) bool {

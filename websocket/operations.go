@@ -72,7 +72,9 @@ func (c *conn) perform(req *request) (r *reply) {
 }
 
 func (c *conn) read(req *request, r *reply) (err error) {
-	r.form = formText
+	if r.form = formText; c.reads.Err() != nil {
+		return context.Cause(c.reads) // which spares the provider a call for nobody
+	}
 	if mount, err := c.client.MountOf(c.reads, req.Path); err == nil && mount.Kind == vfs.KindStream {
 		return c.readStream(req.Path, mount.Path, r)
 	}

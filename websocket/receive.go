@@ -55,8 +55,8 @@ func (c *conn) dispatch(req *request) bool {
 	switch {
 	case req.fault == nil && req.Op == opPing:
 		c.send(c.reads, c.perform(req))
-	case c.draining.Load():
-		// Were it queued, a client that keeps sending would keep the queue from emptying.
+	case c.draining.Load() && req.ID != nil:
+		// It need not wait for a place, only to be refused.
 		c.send(c.reads, req.failure(errShutdown))
 	default:
 		return c.queue.add(c.reads, req)

@@ -49,6 +49,7 @@ func invalid(format string, args ...any) error { return vfs.Errorf(syscall.EINVA
 
 // parse never fails: a bad message gives a request with a fault. The result does not refer to message.
 func parse(message []byte, maxBatch int) *request {
+	message = bytes.TrimPrefix(message, []byte("\uFEFF")) // a file of requests may start with one
 	req, err := decode(message)
 	if err == nil && req.Op == opBatch {
 		err = req.decodeBatch(maxBatch)
@@ -72,11 +73,14 @@ func decode(message []byte) (*request, error) {
 	if err := json.Unmarshal(message, req, strict); err != nil {
 		return nil, explain(err)
 	}
-	// A client that writes every member of a struct has null for those that it does not use.
+	// A client that writes every member of a struct has null or "" for those that it does not use.
 	for _, member := range [...]*jsontext.Value{&req.ID, &req.SubID, &req.Data, &req.Ops} {
-		if member.Kind() == 'n' {
+		if member.Kind() == 'n' || member != &req.Data && string(*member) == `""` {
 			*member = nil
 		}
+	}
+	if req.SubID != nil {
+		_ = req.SubID.Format() // so that a string has one spelling; it is known to be valid
 	}
 	op, known := operations[req.Op]
 	switch hasData := req.Data != nil || req.DataBase64 != nil; {
@@ -174,7 +178,7 @@ func salvage(message []byte) *request {
 		switch value, err := members.ReadValue(); {
 		case err != nil || members.InputOffset() == int64(len(message)): // a number at the very end may be cut short
 			return req
-		case !isID(value) || !value.IsValid():
+		case !isID(value) || !value.IsValid() || string(value) == `""`:
 		case name == "id":
 			req.ID = value.Clone()
 		case name == "op":

@@ -26,11 +26,14 @@ func (c *conn) send(ctx context.Context, r *reply) (sent bool) {
 	if c.queue.crowded() {
 		runtime.Gosched()
 	}
-	if c.senders.Add(-1) == 0 && err == nil && c.wire.release() != nil || err != nil {
-		c.endReads(errGone)
-		c.cut()
+	sent = sent && err == nil
+	if c.senders.Add(-1) == 0 && err == nil {
+		err = c.wire.release()
 	}
-	if sent = sent && err == nil; r.settle != nil {
+	if err != nil {
+		c.drop()
+	}
+	if r.settle != nil {
 		r.settle(sent)
 	}
 	return sent

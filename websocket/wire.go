@@ -22,8 +22,9 @@ type wire struct {
 	patience time.Duration
 	heard    atomic.Uint64 // grows whenever bytes arrive
 
-	mu   sync.Mutex
-	held *buffer // guarded by mu; not nil while writes are being gathered
+	mu     sync.Mutex
+	held   *buffer // guarded by mu; not nil while writes are being gathered
+	broken error   // guarded by mu; kept for the others whose bytes were in the failed write
 }
 
 // wiring makes the library upgrade onto a wire.
@@ -68,7 +69,7 @@ func (w *wire) release() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.held == nil {
-		return nil
+		return w.broken
 	}
 	err := w.send(w.held.bytes)
 	w.held.free()
@@ -95,10 +96,10 @@ func (w *wire) Write(p []byte) (int, error) {
 
 func (w *wire) send(p []byte) error {
 	for part := range slices.Chunk(p, piece) {
-		_ = w.SetWriteDeadline(time.Now().Add(w.patience)) // if it is closed, the write says so
-		if _, err := w.Conn.Write(part); err != nil {
-			return err
+		if w.broken == nil {
+			_ = w.SetWriteDeadline(time.Now().Add(w.patience)) // if it is closed, the write says so
+			_, w.broken = w.Conn.Write(part)
 		}
 	}
-	return nil
+	return w.broken
 }
