@@ -109,7 +109,7 @@ func newCORS(set originSet) *cors.Cors {
 		AllowedHeaders: []string{"*"},
 		ExposedHeaders: []string{
 			"Accept-Ranges", "Allow", "Content-Range", "DAV", "ETag", "Location", "Lock-Token",
-			"Mcp-Session-Id", "Retry-After", "WWW-Authenticate",
+			"Mcp-Session-Id", "Retry-After", "WWW-Authenticate", "X-Errno",
 		},
 		// A page that was not named must bring a token of its own.
 		AllowCredentials: !set.hasAll(),

@@ -1,6 +1,7 @@
 package httpserve
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"net/http"
@@ -92,6 +93,11 @@ func (s *Server) report(r *http.Request, refused *refusal) {
 	}
 }
 
+// writeError has the form of the front ends' own errors.
 func writeError(w http.ResponseWriter, status int, code syscall.Errno, reason string) {
-	http.Error(w, vfs.CodeName(code)+": "+reason, status)
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("X-Errno", vfs.CodeName(code))
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(map[string]string{"errno": vfs.CodeName(code), "error": reason}) // the client has left
 }

@@ -1,0 +1,184 @@
+package httpserve_test
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/skills-fs/skills-fs/httpserve"
+	"github.com/skills-fs/skills-fs/vfs"
+)
+
+func basic(name, password string) string {
+	return "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(name+":"+password))
+}
+
+var asAnn, asBob = basic("ann", users[0].Password), "Authorization: Bearer bob-token"
+
+func TestWithNoUsersOnlyThisMachineIsServed(t *testing.T) {
+	s := newSite(t, nil, httpserve.Options{})
+	for _, test := range []struct {
+		peer, header string
+		status       int
+	}{
+		{local, "Host: localhost", 200},
+		{local, "Host: LocalHost.:8080", 200},
+		{"127.9.9.9:1", "Host: 127.0.0.1:8080", 200},
+		{"[::1]:1", "Host: [::1]:8080", 200},
+		{"[::ffff:127.0.0.1]:1", "Host: [::1]", 200},
+		{local, asBob, 200},
+		{remote, "Host: localhost", 403},
+		{remote, "X-Forwarded-For: 127.0.0.1", 403},
+		{"[2001:db8::1]:1", "Host: [::1]", 403},
+		{"", "Host: localhost", 403},
+		{local, "Host: rebound.example:8080", 403},
+		{local, "Host: localhost.example", 403},
+		{local, "Host: 127.0.0.1.example", 403},
+		{local, "Host: 0.0.0.0:8080", 403},
+		{local, "Host: ", 403},
+		{local, "X-Forwarded-For: 192.0.2.7", 403},
+		{local, "X-Real-IP: 192.0.2.7", 403},
+		{local, "Forwarded: for=192.0.2.7", 403},
+	} {
+		for _, line := range []string{"PUT /f", "GET /healthz", "GET /metrics"} {
+			got := s.record(test.peer, line, test.header)
+			assert.Equal(t, test.status, got.Code, "%v %s", test, line)
+			assert.Equal(t, test.status == 403, strings.Contains(got.Body.String(), "add users"))
+		}
+	}
+}
+
+func TestSignIn(t *testing.T) {
+	s := newSite(t, nil, httpserve.Options{}, users...)
+	for header, user := range map[string]string{
+		asAnn:                              "ann",
+		asBob:                              "bob",
+		"Authorization: bearer  bob-token": "bob",
+		basic("", "bob-token"):             "bob",
+		"Sec-WebSocket-Protocol: skills-fs, bearer." + base64.RawURLEncoding.EncodeToString([]byte(users[0].Password)): "ann",
+
+		"Accept: */*":                      "",
+		basic("ann", "bob-token"):          "",
+		basic("ann", ""):                   "",
+		"Authorization: Bearer":            "",
+		"Authorization: Bearer bob-token2": "",
+		"Authorization: Basic !!!":         "",
+		"Authorization: bob-token":         "",
+		"Sec-WebSocket-Protocol: bearer.!": "",
+	} {
+		for _, peer := range []string{local, remote} {
+			got := s.record(peer, "GET /", "Host: files.example", header)
+			if user != "" {
+				assert.Equal(t, fmt.Sprintf("served %q, 0 bytes", user), got.Body.String(), header)
+				continue
+			}
+			assert.Equal(t, 401, got.Code, header)
+			assert.Equal(t, "EACCES", got.Header().Get("X-Errno"))
+			assert.Len(t, got.Header().Values("WWW-Authenticate"), 2)
+		}
+	}
+}
+
+func TestOnlyHealthNeedsNoCredentials(t *testing.T) {
+	s := newSite(t, nil, httpserve.Options{Debug: true}, users...)
+	assert.Equal(t, "ok\n", s.record(remote, "GET /healthz").Body.String())
+	for _, line := range []string{"GET /metrics", "PUT /healthz", "GET /healthz/../hello", "OPTIONS /", "GET /debug/pprof/heap"} {
+		assert.Equal(t, 401, s.record(local, line, "Access-Control-Request-Method: PUT").Code, line)
+	}
+	for _, line := range []string{"GET /metrics", "GET /debug/pprof/heap"} {
+		assert.Equal(t, 200, s.record(remote, line, asAnn).Code)
+		assert.Equal(t, 403, s.record(remote, line, asBob).Code, "his profile hides /sys/metrics")
+	}
+}
+
+func TestReloadAppliesToNewRequestsAndRunningOnes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			select {
+			case <-r.Context().Done():
+				assert.ErrorIs(t, context.Cause(r.Context()), syscall.EACCES)
+				w.WriteHeader(http.StatusGone)
+			case <-time.After(time.Hour):
+			}
+		}), httpserve.Options{})
+		l := s.listen()
+		anonymous := l.dial().send("GET /")
+		synctest.Wait()
+		s.reload(users...)
+		assert.Equal(t, 410, anonymous.status())
+		assert.Equal(t, 401, anonymous.send("GET /").status())
+
+		ann, bob := l.dial().send("GET /", asAnn), l.dial().send("GET /", asBob)
+		synctest.Wait()
+		s.reload(users[0], vfs.User{Name: "bob", Password: "changed"})
+		assert.Equal(t, 410, bob.status())
+		assert.Equal(t, 401, bob.send("GET /", asBob).status())
+		assert.Equal(t, 200, ann.status())
+
+		s.reload()
+		assert.Equal(t, 403, s.record(remote, "GET /", asAnn).Code)
+	})
+}
+
+func TestGuessingIsSlowed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, nil, httpserve.Options{}, users...)
+		for range 100 {
+			require.Equal(t, 401, s.record(remote, "GET /", basic("ann", "stale")).Code)
+		}
+		require.Equal(t, 200, s.record(remote, "GET /", asAnn).Code, "a stale password locks nobody out")
+
+		for i := range 20 {
+			require.Equal(t, 401, s.record(fmt.Sprintf("[2001:db8::%x]:1", i), "GET /", basic("ann", fmt.Sprint(i))).Code)
+		}
+		const guesser = "[2001:db8::ffff]:2"
+		wrong, right := s.record(guesser, "GET /", basic("ann", "next")), s.record(guesser, "GET /", asAnn)
+		assert.Equal(t, 429, right.Code)
+		assert.Equal(t, wrong, right)
+		assert.Equal(t, 200, s.record(remote, "GET /", asAnn).Code)
+		time.Sleep(time.Second)
+		assert.Equal(t, 200, s.record(guesser, "GET /", asAnn).Code)
+	})
+}
+
+func TestRefusalsAreAuditedAndNoSecretIsWritten(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, nil, httpserve.Options{Debug: true}, users...)
+		s.record(remote, "GET /a")
+		s.record(remote, "GET /b?token=secret", asBob)
+		assert.Empty(t, s.audit.String())
+		s.record(remote, "PUT /c%0Aforged?token=secret", basic("secret", "secret"))
+		assert.JSONEq(t, `{"v":1,"time":"2000-01-01T00:00:00Z","outcome":"refused","op":"request","path":"/c\nforged","uid":0,"via":"http",
+			"errno":"EACCES","reason":"from 192.0.2.7:50000: the user name or the password is wrong","ms":0}`, s.audit.String())
+		assert.Contains(t, s.log.String(), "method=GET path=/b status=200 user=bob")
+		assert.Equal(t, 3, strings.Count(s.log.String(), "\n"))
+		assert.NotRegexp(t, "secret|bob-token", s.log.String())
+
+		for range 3000 {
+			s.record(remote, "GET /", "Origin: null")
+		}
+		assert.Equal(t, 1000, strings.Count(s.audit.String(), "\n"), "a flood is cut off")
+	})
+}
+
+func TestPasswordsWithoutTLSGetAWarning(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, nil, httpserve.Options{}, users...)
+		s.listen()
+		synctest.Wait()
+		assert.Empty(t, s.log.String())
+		s.listenAs(&net.TCPAddr{IP: net.IPv6unspecified, Port: 8080})
+		synctest.Wait()
+		assert.Contains(t, s.log.String(), "use TLS")
+	})
+}
