@@ -2,6 +2,7 @@ package fuse
 
 import (
 	"io/fs"
+	"slices"
 	"syscall"
 	"time"
 
@@ -70,10 +71,14 @@ func (n *node) describe(info *vfs.Info, out *fuse.Attr) time.Duration {
 		keep = 0
 	} else if n.identity.perOpen() {
 		out.Atimensec = n.mark()
+		if n.private {
+			keep = 0 // it is about to be opened
+		}
 		n.mu.Lock()
-		for _, f := range n.files {
+		for _, f := range slices.Backward(n.files) {
 			if f.isSnapshot {
 				out.Size, keep = uint64(len(f.snapshot)), 0
+				break
 			}
 		}
 		n.attrsCached = n.attrsCached || keep > 0
@@ -233,8 +238,7 @@ func (b *bridge) Readlink(interrupt <-chan struct{}, in *fuse.InHeader) ([]byte,
 	n, _ := b.nodes.find(in.NodeId)
 	path := b.nodes.lastPathOf(n) // a link that has just been replaced reads as the new one
 	target, err := r.Readlink(r, path)
-	_, second := b.bounced.Load(in.Pid)
-	return []byte(target), b.bounce(in.Pid, n, r.explain(n, path, err), second)
+	return []byte(target), b.bounce(in.Pid, n, r.explain(n, path, err), b.retries.has(in.Pid))
 }
 
 // explain gives ESTALE for a failure that came of the kernel's using an old name.

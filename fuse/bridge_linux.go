@@ -30,7 +30,7 @@ type bridge struct {
 	files      sync.Map // each file handle number, to its *openFile
 	dirs       sync.Map // each folder handle number, to its *openDir
 	lastDir    atomic.Uint64
-	bounced    sync.Map     // each thread that was sent to look a name up again, to the node that it had
+	retries    retries
 	writing    atomic.Int64 // the writes and commits under way
 	generation atomic.Uint64
 	noPassing  atomic.Bool // the kernel will not move bytes directly

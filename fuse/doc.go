@@ -18,9 +18,9 @@
 // # Caching
 //
 // Names and fixed attributes are cached for a second, and dropped at once by a
-// reload. Attributes of stored files and provider content are never cached. Each
-// open of an api file has an inode to itself, so that its size and its pages are
-// those of its own snapshot whatever other readers do.
+// reload. Attributes of stored files and provider content are never cached. Opens
+// of an api file share an inode only if their snapshots are equal, so that the
+// size and the pages that a reader gets are its own whatever others do.
 //
 // # Hazards
 //

@@ -49,15 +49,14 @@ func (b *bridge) Lookup(interrupt <-chan struct{}, in *fuse.InHeader, name strin
 	defer r.end()
 	info, err := r.Lstat(r, at.path)
 	if err != nil {
-		b.bounced.Delete(in.Pid)
+		b.retries.take(in.Pid).drop()
 		return status(err)
 	}
 	known := b.nodes.child(at.parent, name)
 	if known == nil && info.Content != vfs.ContentStored && r.huntsForFreeName() {
 		return fuse.EPERM
 	}
-	_, bounced := b.bounced.Load(in.Pid)
-	private := info.Mode.IsRegular() && (bounced || known != nil && known.inUse())
+	private := info.Mode.IsRegular() && (b.retries.has(in.Pid) || known != nil && known.inUse())
 	b.enter(at, &info, private, out)
 	return fuse.OK
 }

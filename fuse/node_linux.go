@@ -32,7 +32,7 @@ func identityOf(info *vfs.Info) identity {
 	return id
 }
 
-// perOpen reports whether each open needs an inode to itself. The kernel keeps
+// perOpen reports whether an open may need an inode to itself. The kernel keeps
 // one size and one page cache for an inode, and lets one writer in at a time.
 func (id identity) perOpen() bool {
 	return id.content == vfs.ContentSnapshot || id.content == vfs.ContentFlow
@@ -65,15 +65,17 @@ type node struct {
 
 	mu          sync.Mutex // guards the rest
 	files       []*openFile
-	users       int // the opens that want it to themselves, those under way included
+	writers     int  // the files that write a payload or records
+	contended   bool // an open did not fit beside those files
 	attrsCached bool
 	backing     int32
 }
 
+// inUse reports whether a further open would probably need a node of its own.
 func (n *node) inUse() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.users > 0
+	return n.writers > 0 || n.contended
 }
 
 // nodeTable holds the nodes, by number and by name.

@@ -1,6 +1,7 @@
 package fuse
 
 import (
+	"bytes"
 	"os"
 	"slices"
 	"sync"
@@ -15,7 +16,6 @@ type openFile struct {
 	handle     *vfs.Handle
 	node       *node
 	writable   bool
-	exclusive  bool // it counts among its node's users
 	passing    bool // the kernel moves its bytes directly
 	isSnapshot bool
 	snapshot   []byte
@@ -33,27 +33,32 @@ func (b *bridge) file(fh uint64) *openFile {
 
 const openFlags = syscall.O_ACCMODE | syscall.O_APPEND | syscall.O_TRUNC
 
-// Open answers ESTALE if the node is another open's, or no longer the file of
-// that name. The kernel then looks the name up once more, and gets a private
-// node, which is never refused. A reopening through /proc has no name to look
-// up, so it comes back to the same node, and shares it.
+// Open answers ESTALE if the node cannot serve this open: it is another's, or no
+// longer the file of that name. The kernel then looks the name up once more, and
+// gets a private node, which is never refused. A reopening through /proc has no
+// name to look up, so it comes back to the same node, and shares it.
 func (b *bridge) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.OpenOut) fuse.Status {
-	refused, _ := b.bounced.LoadAndDelete(in.Pid)
 	n, path := b.nodes.find(in.NodeId)
-	second := n.private || refused == n
-	f := &openFile{node: n, writable: in.Flags&syscall.O_ACCMODE != syscall.O_RDONLY}
-	code := stale
+	earlier := b.retries.take(in.Pid)
 	// Threads that are out of sight all have the id 0, and cannot be told apart.
-	if path != "" && f.occupy(second || in.Pid == 0) {
-		r := b.begin(interrupt, &in.InHeader)
-		defer r.end()
-		if code = r.open(f, path, int(in.Flags&openFlags)); code.Ok() {
-			b.opened(r, f, int(in.Flags), out)
-			return code
-		}
-		b.forgetFile(f)
+	share := n.private || earlier.node == n || in.Pid == 0
+	f := &openFile{node: n, writable: in.Flags&syscall.O_ACCMODE != syscall.O_RDONLY, handle: earlier.reuse(path, in.Flags)}
+	r := b.begin(interrupt, &in.InHeader)
+	defer r.end()
+	code := fuse.OK
+	if path == "" {
+		code = stale
+	} else if f.handle == nil {
+		code = r.open(f, path, int(in.Flags&openFlags))
 	}
-	return b.bounce(in.Pid, n, code, second && refused != nil)
+	if code.Ok() && b.opened(r, f, int(in.Flags), share, out) {
+		return fuse.OK
+	}
+	if code.Ok() {
+		b.retries.put(in.Pid, retry{node: n, handle: f.handle, flags: in.Flags})
+		return stale
+	}
+	return b.bounce(in.Pid, n, code, share && earlier.node != nil)
 }
 
 // bounce notes that a thread is sent to look a name up again. If it has been
@@ -63,24 +68,22 @@ func (b *bridge) bounce(thread uint32, n *node, code fuse.Status, second bool) f
 		return fuse.ENOENT
 	}
 	if code == stale && thread != 0 {
-		b.bounced.Store(thread, n)
+		b.retries.put(thread, retry{node: n})
 	}
 	return code
 }
 
-// occupy counts the file among its node's users, unless there is one already
-// and it need not share.
-func (f *openFile) occupy(share bool) bool {
+// fits reports whether the file can have the same inode as those that are open
+// on its node, which is locked. Readers can if their content is the same.
+func (f *openFile) fits() bool {
 	n := f.node
 	if !n.identity.perOpen() || n.identity.content == vfs.ContentFlow && !f.writable {
 		return true
 	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if f.exclusive = n.users == 0 || share; f.exclusive {
-		n.users++
+	if n.writers > 0 || f.writable && n.identity.content == vfs.ContentSnapshot && len(n.files) > 0 {
+		return false
 	}
-	return f.exclusive
+	return f.writable || len(n.files) == 0 || bytes.Equal(n.files[0].snapshot, f.snapshot)
 }
 
 func (r *request) open(f *openFile, path string, flag int) fuse.Status {
@@ -120,12 +123,13 @@ func (b *bridge) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name strin
 		return status(err)
 	}
 	n := b.enter(at, &info, identityOf(&info).perOpen(), &out.EntryOut)
-	b.opened(r, &openFile{handle: h, node: n, writable: in.Flags&syscall.O_ACCMODE != syscall.O_RDONLY}, int(in.Flags), &out.OpenOut)
+	b.opened(r, &openFile{handle: h, node: n, writable: in.Flags&syscall.O_ACCMODE != syscall.O_RDONLY}, int(in.Flags), true, &out.OpenOut)
 	return fuse.OK
 }
 
-// opened registers a file, and tells the kernel how to treat it.
-func (b *bridge) opened(r *request, f *openFile, flag int, out *fuse.OpenOut) {
+// opened registers a file, and tells the kernel how to treat it, unless it does
+// not fit its node and need not share it.
+func (b *bridge) opened(r *request, f *openFile, flag int, share bool, out *fuse.OpenOut) bool {
 	n := f.node
 	f.snapshot, f.isSnapshot = f.handle.Snapshot()
 	switch n.identity.content {
@@ -145,6 +149,14 @@ func (b *bridge) opened(r *request, f *openFile, flag int, out *fuse.OpenOut) {
 		f.writer, f.writers = r.caller, []uint64{r.process()}
 	}
 	n.mu.Lock()
+	if !share && !f.fits() {
+		n.contended = true
+		n.mu.Unlock()
+		return false
+	}
+	if f.writable && n.identity.perOpen() {
+		n.writers++
+	}
 	if f.passing = b.passThrough(f); f.passing {
 		out.OpenFlags, out.BackingID = out.OpenFlags|fuse.FOPEN_PASSTHROUGH, n.backing
 	}
@@ -157,6 +169,7 @@ func (b *bridge) opened(r *request, f *openFile, flag int, out *fuse.OpenOut) {
 	}
 	out.Fh = f.handle.ID()
 	b.files.Store(out.Fh, f)
+	return true
 }
 
 // passThrough lets the kernel use a file of the host itself, which only root may
@@ -178,9 +191,10 @@ func (b *bridge) forgetFile(f *openFile) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.files = slices.DeleteFunc(n.files, func(other *openFile) bool { return other == f })
-	if f.exclusive {
-		n.users--
+	if f.writable && n.identity.perOpen() {
+		n.writers--
 	}
+	n.contended = n.contended && len(n.files) > 0
 	if len(n.files) == 0 && n.backing != 0 {
 		_ = b.kernel.UnregisterBackingFd(n.backing) // it fails only once the mount is gone
 		n.backing = 0
