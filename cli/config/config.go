@@ -5,9 +5,12 @@
 // Loading reads files and nothing more. It starts no program, opens no
 // connection and writes nothing, so a bad configuration changes nothing.
 //
-// To reload, pass the running configuration as [Options.Previous], hand the new
-// tree to the filesystem, and call [Config.CloseUnused] on whichever of the two
-// is not being served afterwards.
+// [Config.Serve] puts a configuration into a filesystem, with the mounts that its
+// providers bring themselves: see [Mounter] and [Starter].
+//
+// To reload, pass the running configuration as [Options.Previous], serve the new
+// one, and call [Config.CloseUnused] on whichever of the two is not being served
+// afterwards.
 package config
 
 import (
@@ -40,7 +43,7 @@ type Config struct {
 	// FS holds the settings of [vfs.NewFileSystem].
 	FS vfs.Config
 	// Tree holds the providers, users, profiles and mounts, with the files and
-	// the mounts of the enabled skills.
+	// the mounts of the enabled skills. It lacks those of each [Starter].
 	Tree vfs.Tree
 	// Skills are the enabled skills.
 	Skills []vfs.Skill
@@ -53,7 +56,9 @@ type Config struct {
 	// Warnings do not stop the configuration from being served.
 	Warnings Problems
 
-	defined map[string]*provider // by id; not those of Options.Providers
+	defined  map[string]*provider // by id; not those of Options.Providers
+	starters []guest
+	stage    *stage
 }
 
 // HostPath is a file or a folder of the host.
@@ -91,6 +96,9 @@ func Parse(data []byte, name, dir string, opts Options) (*Config, error) {
 // CloseUnused closes the providers that c defines and kept does not share.
 // With a nil kept it closes them all.
 func (c *Config) CloseUnused(kept *Config) error {
+	if c != kept {
+		c.stage.leave(c)
+	}
 	var errs []error
 	for id, p := range c.defined {
 		if kept != nil && kept.defined[id] == p {
@@ -114,7 +122,7 @@ func (o Options) withDefaults() Options {
 		o.AllowPath = func(HostPath) error { return nil }
 	}
 	if o.Previous == nil {
-		o.Previous = &Config{}
+		o.Previous = &Config{stage: &stage{}}
 	}
 	return o
 }

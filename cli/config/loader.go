@@ -26,6 +26,8 @@ type loader struct {
 
 	includes, providers, mounts, skills, users, profiles []value
 
+	guests []guest
+
 	// dormant is set while a disabled skill is read: its form is checked, but
 	// its variables and its files need not exist.
 	dormant  bool
@@ -58,6 +60,7 @@ func newLoader(opts Options) *loader {
 		texts:          map[string]string{},
 		profileEntries: map[string]entry{},
 	}
+	l.config.stage = l.opts.Previous.stage
 	maps.Copy(l.config.Tree.Providers, opts.Providers)
 	return l
 }
@@ -101,6 +104,7 @@ func (l *loader) finish() (*Config, error) {
 	l.readSkills()
 	l.readAccess()
 	l.checkTree()
+	l.admitGuests()
 	if len(l.problems) > 0 {
 		_ = c.CloseUnused(l.opts.Previous) // they were never used, and the problems matter more
 		l.problems.sort()

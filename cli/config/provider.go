@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skills-fs/skills-fs/vfs"
 )
@@ -22,6 +23,9 @@ type providerType[D any] struct {
 	keys []key[D]
 	// build must start nothing, and keep secrets out of its error.
 	build func(D) (vfs.Provider, error)
+	// bringsMounts says that build gives a [Mounter]. It adds the key "mountAt",
+	// which is no part of D, so a provider that only moves is kept.
+	bringsMounts bool
 }
 
 type anyProviderType interface {
@@ -35,18 +39,29 @@ type anyProviderType interface {
 type provider struct {
 	definition any
 	instance   vfs.Provider
+
+	start sync.Once       // of a Starter
+	tried <-chan struct{} // set by start
+}
+
+func (t providerType[D]) allKeys() []key[D] {
+	if !t.bringsMounts {
+		return t.keys
+	}
+	return append(slices.Clip(t.keys), field("mountAt", `The folder that holds its files. Default: "/" and its id.`, mountPoint,
+		func(*D) *string { return new(string) }))
 }
 
 func (t providerType[D]) object() *object[D] {
 	id := field("id", "The name by which mounts refer to it.", identifier, func(*D) *string { return new(string) })
 	return &object[D]{
 		noun:        "a " + quote(t.keys[0].name) + " provider",
-		keys:        slices.Concat([]key[D]{id.require(), t.keys[0].require()}, t.keys[1:]),
+		keys:        slices.Concat([]key[D]{id.require(), t.keys[0].require()}, t.allKeys()[1:]),
 		unsupported: unsupportedProviderKeys,
 	}
 }
 
-func (t providerType[D]) names() []string { return (&object[D]{keys: t.keys}).names() }
+func (t providerType[D]) names() []string { return (&object[D]{keys: t.allKeys()}).names() }
 func (t providerType[D]) schema() schema  { return t.object().schema() }
 
 func (t providerType[D]) define(v value, old *provider) *provider {
@@ -64,7 +79,7 @@ func (t providerType[D]) define(v value, old *provider) *provider {
 		v.fail(splitRemedy(err.Error()))
 		return nil
 	}
-	return &provider{definition, instance}
+	return &provider{definition: definition, instance: instance}
 }
 
 // pairs is a map of names to texts. A provider's constructor stops at its first
@@ -119,6 +134,9 @@ func (l *loader) readProviders() {
 			first[id], l.config.Tree.Providers[id] = idValue, brokenProvider{}
 		default:
 			first[id], l.config.Tree.Providers[id], l.config.defined[id] = idValue, p.instance, p
+			if _, brings := p.instance.(Mounter); brings {
+				l.invite(id, p, v)
+			}
 		}
 	}
 }
