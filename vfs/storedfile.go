@@ -115,9 +115,9 @@ func (f *storedFile) writeAt(_ context.Context, p []byte, off int64) (int, error
 	return n, err
 }
 
-func (f *storedFile) commit(context.Context) error {
+func (f *storedFile) commit(ctx context.Context) error {
 	if held, ok := f.File.(*heldFile); ok {
-		return held.Sync()
+		return held.store(ctx)
 	}
 	return nil
 }

@@ -118,6 +118,11 @@ func TestStoredHeldSlowStoreHoldsUpOnlyItsName(t *testing.T) {
 			return ctx.Err()
 		}
 		storedFails(t, syscall.ETIMEDOUT, h.Sync())
+		soon, stop := context.WithTimeout(storedCtx, time.Second)
+		defer stop()
+		began := time.Now()
+		storedFails(t, syscall.ETIMEDOUT, h.Commit(soon))
+		require.Equal(t, time.Second, time.Since(began))
 		done := make(chan error)
 		go func() { done <- h.Sync() }()
 		synctest.Wait()

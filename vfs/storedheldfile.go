@@ -153,13 +153,17 @@ func (f *heldFile) Stat() (storage.Info, error) {
 	return info, nil
 }
 
-// storeTimeout bounds a store. Its caller cannot interrupt it: close(2) is never
-// repeated, so a stray signal would lose the data or the error.
+// storeTimeout bounds a store. Its caller may set an earlier deadline but cannot
+// cancel it: close(2) is never repeated, so a stray signal would lose the data.
 const storeTimeout = time.Minute
 
 // named runs do with the claim on the file's present name, which may be empty.
-func (f *heldFile) named(do func(ctx context.Context, name string) error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+func (f *heldFile) named(ctx context.Context, do func(ctx context.Context, name string) error) error {
+	timeout := storeTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		timeout = min(timeout, time.Until(deadline))
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	b := f.backend
 	present := func() string {
@@ -181,16 +185,18 @@ func (f *heldFile) named(do func(ctx context.Context, name string) error) error 
 	}
 }
 
-// Sync stores the content. After a failure it stays held, to be tried again.
-func (f *heldFile) Sync() error {
+func (f *heldFile) Sync() error { return f.store(context.Background()) }
+
+// store saves the content. After a failure it stays held, to be tried again.
+func (f *heldFile) store(ctx context.Context) error {
 	if _, unstored := f.describe(); !unstored {
 		return nil
 	}
-	return f.named(f.backend.store)
+	return f.named(ctx, f.backend.store)
 }
 
 func (f *heldFile) SetAttr(attr storage.Attr) error {
-	return f.named(func(ctx context.Context, name string) error {
+	return f.named(context.Background(), func(ctx context.Context, name string) error {
 		if name != "" {
 			return f.backend.setAttr(ctx, name, attr)
 		}
