@@ -85,6 +85,10 @@ func TestRequestSize(t *testing.T) {
 		assert.Equal(t, 413, status, "it does not wait for the body")
 		assert.Contains(t, body, "limit of 10 bytes")
 
+		long := l.dial()
+		go fmt.Fprintf(long, "GET / HTTP/1.1\r\nHost: localhost\r\nCookie: %s\r\n\r\n", strings.Repeat("x", 80<<10))
+		assert.Equal(t, 431, long.status())
+
 		for size, want := range map[int]int{10: 200, 11: 413} {
 			p := l.dial().send("PUT /f", "Transfer-Encoding: chunked")
 			fmt.Fprintf(p, "%x\r\n%s\r\n0\r\n\r\n", size, strings.Repeat("x", size))

@@ -17,6 +17,7 @@ var errGone = vfs.Errorf(syscall.ECANCELED, "the connection has ended")
 // conn is one client's connection. When idle it has one goroutine, which reads.
 type conn struct {
 	opts   *Options
+	blobs  *knownBlobs
 	client vfs.Client
 	locker *vfs.Locker
 	socket *ws.Conn
@@ -38,7 +39,7 @@ type conn struct {
 }
 
 func newConn(ctx context.Context, h *Handler, client vfs.Client, socket *ws.Conn, wire *wire) *conn {
-	c := &conn{opts: &h.opts, client: client, locker: client.NewLocker(), socket: socket, wire: wire}
+	c := &conn{opts: &h.opts, blobs: &h.blobs, client: client, locker: client.NewLocker(), socket: socket, wire: wire}
 	c.work, c.endWork = context.WithCancelCause(ctx)
 	c.reads, c.endReads = context.WithCancelCause(c.work)
 	c.waits, c.endWaits = context.WithCancelCause(c.reads)

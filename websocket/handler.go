@@ -34,6 +34,7 @@ type Handler struct {
 	fs     *vfs.FileSystem
 	opts   Options
 	accept ws.AcceptOptions
+	blobs  knownBlobs
 
 	serving sync.WaitGroup
 	unwatch func()
@@ -57,6 +58,7 @@ func New(fs *vfs.FileSystem, opts Options) *Handler {
 		h.accept.CompressionMode = ws.CompressionNoContextTakeover
 	}
 	h.unwatch = fs.OnReload(func() {
+		h.blobs.forget()
 		for _, c := range h.connections() {
 			c.checkUser()
 		}

@@ -54,7 +54,7 @@ func (c *conn) ping(full <-chan struct{}) bool {
 	heard := c.wire.heard.Load()
 	err := c.socket.Ping(ctx)
 	// The ping or its answer may be stuck behind other messages, in either direction.
-	excused := errors.Is(err, context.DeadlineExceeded) && (c.wire.heard.Load() != heard || c.senders.Load() > 0 || isClosed(full))
+	excused := errors.Is(err, context.DeadlineExceeded) && (c.wire.heard.Load() != heard || c.sendsNow() || isClosed(full))
 	if err != nil && !excused {
 		c.drop()
 	}

@@ -98,6 +98,19 @@ func TestClientThatNeverReadsIsDropped(t *testing.T) {
 	s.awaitConnections(0)
 }
 
+func TestCloseRightBehindARequestIsAnswered(t *testing.T) {
+	c := newSite(t, websocket.Options{}).dial()
+	const read = `{"op":"read","path":"/hello"}`
+	c.ok(read)
+	// A text frame and a close frame in one packet, with masks of zeros.
+	_, err := fmt.Fprintf(c.raw, "\x81%s\x00\x00\x00\x00%s\x88\x82\x00\x00\x00\x00\x03\xe8", []byte{0x80 | byte(len(read))}, read)
+	require.NoError(t, err)
+	for err == nil {
+		_, _, err = c.read()
+	}
+	assert.Equal(t, ws.StatusNormalClosure, ws.CloseStatus(err), "%v", err)
+}
+
 func TestChangesSentBeforeACloseAreMade(t *testing.T) {
 	s := newSite(t, websocket.Options{})
 	c := s.dial()
@@ -204,6 +217,8 @@ func TestReloadOfUsers(t *testing.T) {
 	assert.Equal(t, 403, status)
 
 	ann, bob := s.dialWith("ann", ws.DialOptions{}), s.dialWith("bob", ws.DialOptions{})
+	bob.ok(`{"op":"read","path":"/hello"}`)
+	assert.Equal(t, "ENOENT", ann.ask(`{"op":"read","path":"/hello"}`).Errno)
 	bob.ok(`{"op":"lock","path":"/hello"}`)
 	bob.ok(`{"op":"follow","path":"/jobs"}`)
 	s.tree.Users = s.tree.Users[:1]
@@ -211,7 +226,7 @@ func TestReloadOfUsers(t *testing.T) {
 	s.put("/jobs", "not for bob")
 	s.await("locks", 0)
 	assert.Equal(t, ws.StatusPolicyViolation, bob.closedWith())
-	assert.Equal(t, "ENOENT", ann.ask(`{"op":"read","path":"/hello"}`).Errno)
+	ann.quiet()
 }
 
 func TestNarrowedProfileEndsWhatWasOpen(t *testing.T) {

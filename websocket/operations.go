@@ -11,6 +11,8 @@ import (
 const (
 	opBatch       = "batch"
 	opPing        = "ping"
+	opRead        = "read"
+	opReadBinary  = "read-binary"
 	opWriteBinary = "write-binary"
 )
 
@@ -26,8 +28,8 @@ var operations map[string]operation
 
 func init() { // a batch refers back to the table, which an initializer may not
 	operations = map[string]operation{
-		"read":        {run: (*conn).read, needsPath: true},
-		"read-binary": {run: (*conn).readBinary, needsPath: true, alone: true},
+		opRead:        {run: (*conn).read, needsPath: true},
+		opReadBinary:  {run: (*conn).readBinary, needsPath: true, alone: true},
 		"write":       {run: (*conn).write, needsPath: true, data: "the content"},
 		opWriteBinary: {run: (*conn).write, needsPath: true, alone: true},
 		"stat":        {run: (*conn).stat, needsPath: true},
@@ -71,21 +73,28 @@ func (c *conn) perform(req *request) (r *reply) {
 	return r
 }
 
-func (c *conn) read(req *request, r *reply) (err error) {
-	if r.form = formText; c.reads.Err() != nil {
+func (c *conn) read(req *request, r *reply) error       { return c.readAs(formText, req.Path, r) }
+func (c *conn) readBinary(req *request, r *reply) error { return c.readAs(formBinary, req.Path, r) }
+
+func (c *conn) readAs(form form, path string, r *reply) error {
+	if r.form = form; c.reads.Err() != nil {
 		return context.Cause(c.reads) // which spares the provider a call for nobody
 	}
-	if mount, err := c.client.MountOf(c.reads, req.Path); err == nil && mount.Kind == vfs.KindStream {
-		return c.readStream(req.Path, mount.Path, r)
+	mount, err := c.client.MountOf(c.reads, path)
+	if err == nil && mount.Kind == vfs.KindStream {
+		return c.readStream(path, mount.Path, r)
 	}
-	r.data, err = c.client.View(c.reads, req.Path)
-	return err
-}
-
-func (c *conn) readBinary(req *request, r *reply) error {
-	err := c.read(req, r)
-	r.form = formBinary
-	return err
+	// Where MountOf has failed this fails alike, and is seen by the observers.
+	if r.data, err = c.client.View(c.reads, path); err != nil || mount == nil || mount.Kind != vfs.KindBlob {
+		return err
+	}
+	c.blobs.saw(mount)
+	if form == formText {
+		if quoted := c.blobs.quoted(r.data); quoted != nil {
+			r.form, r.data = formJSON, quoted
+		}
+	}
+	return nil
 }
 
 func (c *conn) write(req *request, r *reply) (err error) {

@@ -46,13 +46,15 @@ func TestRequestsWithAnIDRunConcurrentlyUpToTheBound(t *testing.T) {
 func TestRequestsWithoutAnIDRunInOrder(t *testing.T) {
 	s := newSite(t, websocket.Options{})
 	c := s.dial()
-	c.send(`{"op":"write","path":"/chat/slow","data":{"n":1}}`, `{bad`, `{"op":"write","path":"/chat/send","data":{"n":2}}`)
+	c.ok(`{"op":"read","path":"/hello"}`)
+	c.send(`{"op":"write","path":"/chat/slow","data":{"n":1}}`, `{bad`, `{"op":"read","path":"/hello"}`, `{"op":"write","path":"/chat/send","data":{"n":2}}`)
 	<-s.started
 	assert.Equal(t, "x", c.ok(`{"op":"read","id":"x","path":"/hello"}`).ID)
 	assert.Len(t, s.performed(), 1)
 	close(s.proceed)
 	assert.Equal(t, `{"n":1}`, c.next().Data)
 	assert.Equal(t, "EINVAL", c.next().Errno)
+	assert.Equal(t, "world", c.next().Data)
 	assert.Equal(t, `{"n":2}`, c.next().Data)
 }
 

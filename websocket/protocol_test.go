@@ -122,6 +122,26 @@ func TestAnyBytesSurviveEveryForm(t *testing.T) {
 	})
 }
 
+func TestBlobsThatShareOrChangeTheirBytes(t *testing.T) {
+	s := newSite(t, websocket.Options{})
+	c := s.dial()
+	text := []byte(strings.Repeat("\"中\n", 200))
+	for _, content := range [][]byte{text, text[:500], text[5:505], text[:502]} {
+		s.tree.Mounts[0].BlobData, s.tree.Mounts[1].BlobData = content, text
+		s.reload()
+		for range 2 {
+			require.Equal(t, string(text), c.ok(`{"op":"read","path":"/latin1"}`).Data)
+			if got := c.ok(`{"op":"read","path":"/hello"}`); utf8.Valid(content) {
+				assert.Equal(t, string(content), got.Data)
+			} else {
+				assert.Equal(t, content, got.DataBase64)
+			}
+			c.ok(`{"op":"read-binary","path":"/hello"}`)
+			assert.Equal(t, content, c.receive(ws.MessageBinary))
+		}
+	}
+}
+
 func TestBinaryMessageFollowsItsOwnReply(t *testing.T) {
 	s := newSite(t, websocket.Options{})
 	c := s.dial()

@@ -124,3 +124,10 @@ func (q *queue) crowded() bool {
 	defer q.mu.Unlock()
 	return q.pending > 1
 }
+
+// inOrderNow reports whether every request without an id has been answered.
+func (q *queue) inOrderNow() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.ordered.free > 0
+}

@@ -58,10 +58,20 @@ func (c *conn) dispatch(req *request) bool {
 	case c.draining.Load() && req.ID != nil:
 		// It need not wait for a place, only to be refused.
 		c.send(c.reads, req.failure(errShutdown))
+	case c.isQuick(req):
+		c.sendFromReader(c.perform(req))
 	default:
+		_ = c.wire.pay() // the next write meets the same error, and the request still counts
 		return c.queue.add(c.reads, req)
 	}
 	return true
+}
+
+// isQuick reports whether a request can be answered now, in less time than it
+// would take to hand it to another goroutine.
+func (c *conn) isQuick(req *request) bool {
+	return req.fault == nil && (req.Op == opRead || req.Op == opReadBinary) && c.blobs.isSmall(c.reads, c.client, req.Path) &&
+		c.waits.Err() == nil && !c.sendsNow() && (req.ID != nil || c.queue.inOrderNow())
 }
 
 func (c *conn) readRequest(body io.Reader) (*request, error) {

@@ -39,6 +39,20 @@ func (c *conn) send(ctx context.Context, r *reply) (sent bool) {
 	return sent
 }
 
+// sendsNow reports whether a reply is on its way, which a slow client may hold up.
+func (c *conn) sendsNow() bool { return c.senders.Load() > 0 || c.wire.busy.Load() }
+
+// sendFromReader leaves the system call until the reader runs out of requests.
+func (c *conn) sendFromReader(r *reply) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	c.wire.gather()
+	c.wire.owed.Store(true)
+	if c.writeReply(r) != nil {
+		c.drop()
+	}
+}
+
 func (c *conn) writeReply(r *reply) error {
 	b := newBuffer()
 	defer b.free()
