@@ -1,0 +1,195 @@
+package providermcp
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+const (
+	mask     = "***"
+	maxQuote = 2048
+	// Shorter values, such as the 1 of DEBUG=1, would blot out ordinary text.
+	minInError = 4
+	// A shorter credential may be a word, as in POSTGRES_PASSWORD=postgres. In a
+	// result it is masked only after its name.
+	minInResult = 16
+)
+
+var credentialName = regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE)S?($|[_-])|(KEY|CREDENTIALS?|AUTHORIZATION|COOKIE|(^|[_-])(PASS|PW|PAT|AUTH))$`)
+
+// secrets knows what must not be shown. An error shows no value of Env, of a
+// header or of the URL. A result must stay as it is but for credentials, which a
+// tool that prints its environment would hand to any reader.
+type secrets struct {
+	inErrors, inResults []string // each the longest first
+	named               []namedSecret
+}
+
+type namedSecret struct {
+	name    string
+	pattern *regexp.Regexp
+}
+
+func secretsOf(cfg Config) *secrets {
+	s := &secrets{}
+	for name, value := range cfg.Env {
+		s.hide(value)
+		s.consider(name, value)
+	}
+	for name, value := range cfg.Headers {
+		s.hide(value)
+		s.consider(name, value)
+		if _, token, ok := strings.Cut(value, " "); ok {
+			s.consider(name, token)
+		}
+	}
+	if u, err := url.Parse(cfg.URL); err == nil && cfg.URL != "" {
+		s.consider("url", cfg.URL)
+		for segment := range strings.SplitSeq(u.Path, "/") {
+			if len(segment) >= 12 {
+				s.hide(segment)
+			}
+		}
+		for name, values := range u.Query() {
+			s.hide(values[0])
+			s.consider(name, values[0])
+		}
+	} else {
+		for _, pair := range os.Environ() {
+			name, value, _ := strings.Cut(pair, "=")
+			s.consider(name, value)
+		}
+	}
+	for i, argument := range cfg.Command {
+		if name, value, ok := strings.Cut(argument, "="); ok {
+			s.consider(name, value)
+		}
+		s.consider(cfg.Command[max(i-1, 0)], argument) // as in --token VALUE
+	}
+	for _, list := range []*[]string{&s.inErrors, &s.inResults} {
+		slices.SortFunc(*list, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+		*list = slices.Compact(*list)
+	}
+	return s
+}
+
+func (s *secrets) hide(value string) {
+	for line := range strings.Lines(value) {
+		if line = strings.TrimSpace(line); len(line) >= minInError {
+			s.inErrors = append(s.inErrors, spellings(line)...)
+		}
+	}
+}
+
+// consider takes a value as a credential if its name says so, and likewise the
+// password of a URL.
+func (s *secrets) consider(name, value string) {
+	if u, err := url.Parse(value); err == nil {
+		if password, _ := u.User.Password(); password != "" {
+			s.credential(u.User.Username(), password)
+			s.credential("Basic", base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+		}
+	}
+	if credentialName.MatchString(name) && !filepath.IsAbs(value) {
+		s.credential(name, strings.TrimSpace(value))
+	} else if credentialName.MatchString(name) {
+		s.afterName(name, value) // it may be the place of a key, or a key in base64
+	}
+}
+
+func (s *secrets) credential(name, value string) {
+	if s.hide(value); len(value) >= minInResult {
+		s.inResults = append(s.inResults, spellings(value)...)
+	} else {
+		s.afterName(name, value)
+	}
+}
+
+func (s *secrets) afterName(name, value string) {
+	if len(value) < minInError {
+		return
+	}
+	forms := spellings(value)
+	for i := range forms {
+		forms[i] = regexp.QuoteMeta(forms[i])
+	}
+	if pattern, err := regexp.Compile(`(` + regexp.QuoteMeta(name) + `[\\"' ]*[:=][\\"' ]*)(?:` + strings.Join(forms, "|") + `)`); err == nil {
+		s.named = append(s.named, namedSecret{name, pattern})
+	}
+}
+
+func spellings(value string) []string {
+	var plain strings.Builder
+	encoder := json.NewEncoder(&plain)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // a string always marshals
+	escaped, _ := json.Marshal(value)
+	return []string{value, plain.String()[1 : plain.Len()-2], string(escaped[1 : len(escaped)-1]), url.QueryEscape(value)}
+}
+
+// scrub takes the credentials out of text that is served.
+func (s *secrets) scrub(text string) string {
+	for _, secret := range s.inResults {
+		text = strings.ReplaceAll(text, secret, mask)
+	}
+	for _, n := range s.named {
+		if strings.Contains(text, n.name) {
+			text = n.pattern.ReplaceAllString(text, "${1}"+mask)
+		}
+	}
+	return text
+}
+
+// line gives text on one line, with no secret.
+func (s *secrets) line(text string) string {
+	for _, secret := range s.inErrors {
+		text = strings.ReplaceAll(text, secret, mask)
+	}
+	return strings.Join(strings.FieldsFunc(s.scrub(text), func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")
+}
+
+// quote makes another program's text fit for a reason. Secrets are found before
+// the cut, which may split one.
+func (s *secrets) quote(text string) string {
+	if text = s.line(text); len(text) > maxQuote {
+		text = text[:maxQuote] + "..."
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// tail keeps the end of what a server prints, where a traceback names its cause.
+type tail struct {
+	mu   sync.Mutex
+	text []byte // guarded by mu
+}
+
+// tailSize is far more than is shown, so that a secret split by this cut is not.
+const tailSize = 64 << 10
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.text = append(t.text, p[max(len(p)-tailSize, 0):]...); len(t.text) > 2*tailSize {
+		t.text = slices.Delete(t.text, 0, len(t.text)-tailSize)
+	}
+	return len(p), nil
+}
+
+func (t *tail) quote(s *secrets) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	text := s.line(string(t.text))
+	if extra := len(text) - maxQuote/2; extra > 0 {
+		text = "..." + text[extra:]
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
