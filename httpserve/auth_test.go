@@ -158,7 +158,7 @@ func TestRefusalsAreAuditedAndNoSecretIsWritten(t *testing.T) {
 		s.record(remote, "GET /b?token=secret", asBob)
 		assert.Empty(t, s.audit.String())
 		s.record(remote, "PUT /c%0Aforged?token=secret", basic("secret", "secret"))
-		assert.JSONEq(t, `{"v":1,"time":"2000-01-01T00:00:00Z","outcome":"refused","op":"request","path":"/c\nforged","uid":0,"via":"http",
+		assert.JSONEq(t, `{"v":1,"time":"2000-01-01T00:00:00Z","outcome":"refused","op":"request","path":"/c\nforged","uid":65534,"via":"http",
 			"errno":"EACCES","reason":"from 192.0.2.7:50000: the user name or the password is wrong","ms":0}`, s.audit.String())
 		assert.Contains(t, s.log.String(), "method=GET path=/b status=200 user=bob")
 		assert.Equal(t, 3, strings.Count(s.log.String(), "\n"))

@@ -22,6 +22,9 @@ const (
 	reportBurst      = 1000
 )
 
+// nobody stands for a stranger in reports, where zero would read as root.
+const nobody = 65534
+
 // refusal is an answer that the server gives in place of the handler.
 type refusal struct {
 	status     int
@@ -82,7 +85,10 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, refused *refusal
 // report leaves out the name that the request gave, which is often a password in the wrong field.
 func (s *Server) report(r *http.Request, refused *refusal) {
 	path := fmt.Sprintf("%.256s", r.URL.Path)
-	caller, _ := s.fs.CallerOf(r.Context()) // nobody, unless it has signed in
+	caller, _ := s.fs.CallerOf(r.Context()) // it fails only for one who has not signed in
+	if caller.User == "" {
+		caller.UID, caller.GID = nobody, nobody
+	}
 	caller.Origin = "http"
 	op := vfs.Operation{
 		Op: OpRequest, Path: path, Caller: caller, Start: time.Now(), Refused: true,

@@ -166,6 +166,19 @@ func TestShutdownLetsStartedRequestsFinish(t *testing.T) {
 	assert.Len(t, s.performed(), 1)
 }
 
+func TestShutdownEndsAWriteToAFullStream(t *testing.T) {
+	s := newSite(t, websocket.Options{})
+	require.NoError(t, s.fs.Mount(vfs.MountEntry{Path: "/small", Kind: vfs.KindStream, Capacity: 3}))
+	c := s.dial()
+	c.send(`{"op":"write","path":"/small","data":"a\nb\n"}`)
+	s.await("stream_records", 1)
+	go func() { _ = s.handler.Shutdown(context.Background()) }() // the site's cleanup checks it
+	got := c.next()
+	assert.Equal(t, "ESHUTDOWN", got.Errno)
+	assert.Contains(t, got.Error, "after 1 record")
+	assert.Equal(t, ws.StatusGoingAway, c.closedWith())
+}
+
 func TestShutdownOutOfTimeCutsConnections(t *testing.T) {
 	s := newSite(t, websocket.Options{})
 	c := s.dial()

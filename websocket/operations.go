@@ -98,8 +98,22 @@ func (c *conn) readAs(form form, path string, r *reply) error {
 }
 
 func (c *conn) write(req *request, r *reply) (err error) {
+	ctx, interrupt := context.WithCancel(c.work)
+	defer interrupt()
+	// A full stream may never have room, and a shutdown cannot wait for that.
+	defer context.AfterFunc(c.waits, func() {
+		if !c.draining.Load() {
+			return
+		}
+		if mount, err := c.client.MountOf(ctx, req.Path); err == nil && mount.Kind == vfs.KindStream {
+			interrupt()
+		}
+	})()
 	r.form = formText
-	r.data, err = c.client.WriteFile(c.work, req.Path, req.payload, vfs.WriteOptions{Append: req.Append, Exclusive: req.Exclusive})
+	r.data, err = c.client.WriteFile(ctx, req.Path, req.payload, vfs.WriteOptions{Append: req.Append, Exclusive: req.Exclusive})
+	if vfs.Code(err) == syscall.EINTR && c.draining.Load() {
+		return vfs.Errorf(syscall.ESHUTDOWN, "the server is shutting down: %s", reasonOf(err))
+	}
 	return err
 }
 

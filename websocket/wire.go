@@ -50,7 +50,9 @@ func (w wiring) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		return nil, nil, err
 	}
 	w.wire.Conn = raw
-	buffered.Writer.Reset(w.wire)
+	// The wire borrows its buffers. Replacing this one in place frees the 4 KiB that
+	// net/http would keep a pointer to.
+	*buffered.Writer = *bufio.NewWriterSize(w.wire, maxControlFrame)
 	return w.wire, buffered, nil
 }
 
