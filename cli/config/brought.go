@@ -47,6 +47,11 @@ type guest struct {
 	origin value // what its warnings point to
 }
 
+// mountAtKey only checks the value, which invite reads.
+func mountAtKey[D any]() key[D] {
+	return field("mountAt", `The folder that holds its files. Default: "/" and its id.`, mountPoint, func(*D) *string { return new(string) })
+}
+
 var mountPoint = refine(identifier, func(at string, v value) (string, bool) {
 	return path.Clean(at), v.isMountPoint(at)
 })

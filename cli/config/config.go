@@ -84,7 +84,10 @@ func Load(path string, opts Options) (*Config, error) {
 // and its relative paths resolve against dir, or the working folder if that is
 // empty.
 func Parse(data []byte, name, dir string, opts Options) (*Config, error) {
-	l := newLoader(opts)
+	return newLoader(opts).parse(data, name, dir)
+}
+
+func (l *loader) parse(data []byte, name, dir string) (*Config, error) {
 	if dir, err := filepath.Abs(dir); err != nil {
 		l.problems.add(Position{File: name}, "cannot find its folder: "+err.Error(), "give an absolute path")
 	} else {

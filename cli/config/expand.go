@@ -66,6 +66,9 @@ func (e *expansion) run(depth int, needed bool) {
 		switch {
 		case rest[0] == '}' && depth > 0:
 			return
+		case e.source.loader.bracesOnly && !strings.HasPrefix(rest, "${"):
+			emit(rest[:1])
+			e.at++
 		case strings.HasPrefix(rest, "$$"):
 			emit("$")
 			e.at += 2
@@ -106,6 +109,9 @@ func (e *expansion) variable(depth int, needed bool) {
 	switch {
 	case !needed:
 	case set:
+		if content != "" {
+			e.source.loader.expanded[name] = content
+		}
 		e.out.WriteString(e.insert(content))
 	case !braced && e.mayBeSecret(start, name):
 		e.ok = e.fail("a $ in "+quote(e.key)+" starts the name of a variable that is not set (not shown, as it may be part of a secret)",

@@ -26,7 +26,12 @@ type loader struct {
 
 	includes, providers, mounts, skills, users, profiles []value
 
-	guests []guest
+	mcpServers []value
+	guests     []guest
+	// expanded holds the variables that the provider being read has used.
+	expanded map[string]string
+	// bracesOnly is set while "mcpServers" is read, where a bare $ is text.
+	bracesOnly bool
 
 	// dormant is set while a disabled skill is read: its form is checked, but
 	// its variables and its files need not exist.
@@ -57,6 +62,7 @@ func newLoader(opts Options) *loader {
 		settings:       map[string]Position{},
 		listed:         map[[2]string]bool{},
 		contents:       map[string]hostFile{},
+		expanded:       map[string]string{},
 		texts:          map[string]string{},
 		profileEntries: map[string]entry{},
 	}
@@ -87,7 +93,7 @@ func (l *loader) merge(src *source, data []byte) {
 	}
 	l.includes = nil
 	for _, key := range topLevel.read(l, root).failed {
-		l.partial = l.partial || key == "includes" || key == "providers" || key == "profiles"
+		l.partial = l.partial || key == "includes" || key == "providers" || key == "mcpServers" || key == "profiles"
 	}
 	if fits() {
 		for _, v := range l.includes {

@@ -17,6 +17,9 @@ type object[T any] struct {
 	elsewhere func(name string) []string
 	// unsupported are keys of the format that this version does not have.
 	unsupported []string
+	// foreign, if there is one, gets the unknown keys of an object that other
+	// programs read too. They are then no problem, unless they look misspelt.
+	foreign func(name value)
 }
 
 // key is one key of an object.
@@ -126,6 +129,10 @@ func (o *object[T]) refuse(name value) (meant string) {
 		return name.key
 	}
 	meant, remedy := suggest(name.key, o.names())
+	if o.foreign != nil && (meant == "" || levenshtein.ComputeDistance(name.key, meant) > 1) {
+		o.foreign(name)
+		return ""
+	}
 	name.fail("unknown key "+quote(name.key)+" in "+o.noun, remedy)
 	return meant
 }
@@ -161,7 +168,7 @@ func (o *object[T]) schema() schema {
 			excluded[k.name] = schema{"not": schema{"required": []string{k.excludes}}}
 		}
 	}
-	s := schema{"type": "object", "properties": properties, "additionalProperties": false}
+	s := schema{"type": "object", "properties": properties, "additionalProperties": o.foreign != nil}
 	if len(required) > 0 {
 		s["required"] = required
 	}

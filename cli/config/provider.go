@@ -14,7 +14,7 @@ import (
 var providerTypes []anyProviderType
 
 // unsupportedProviderKeys are refused for as long as no type takes them.
-var unsupportedProviderKeys = []string{"mcp", "openapi", "subject", "mountAt", "baseUrl", "include", "exclude"}
+var unsupportedProviderKeys = []string{"openapi", "subject", "baseUrl"}
 
 // providerType is a type of provider whose definition is a D. Two equal
 // definitions must make providers that can stand in for each other.
@@ -23,14 +23,19 @@ type providerType[D any] struct {
 	keys []key[D]
 	// build must start nothing, and keep secrets out of its error.
 	build func(D) (vfs.Provider, error)
+	// complete, if there is one, runs when all the keys have been read.
+	complete func(*D, *loader)
 	// bringsMounts says that build gives a [Mounter]. It adds the key "mountAt",
 	// which is no part of D, so a provider that only moves is kept.
 	bringsMounts bool
+	// direct is set if it can be served with no configuration file.
+	direct *DirectType
 }
 
 type anyProviderType interface {
 	names() []string
 	schema() schema
+	directType() *DirectType
 	// define gives old if that has the same definition, and nil if problems keep
 	// the provider from being made.
 	define(v value, old *provider) *provider
@@ -48,9 +53,10 @@ func (t providerType[D]) allKeys() []key[D] {
 	if !t.bringsMounts {
 		return t.keys
 	}
-	return append(slices.Clip(t.keys), field("mountAt", `The folder that holds its files. Default: "/" and its id.`, mountPoint,
-		func(*D) *string { return new(string) }))
+	return append(slices.Clip(t.keys), mountAtKey[D]())
 }
+
+func (t providerType[D]) directType() *DirectType { return t.direct }
 
 func (t providerType[D]) object() *object[D] {
 	id := field("id", "The name by which mounts refer to it.", identifier, func(*D) *string { return new(string) })
@@ -68,9 +74,17 @@ func (t providerType[D]) define(v value, old *provider) *provider {
 	form := t.object()
 	form.elsewhere = typesWithKey
 	var definition D
+	clear(v.source.loader.expanded)
 	if len(form.read(&definition, v).failed) > 0 {
 		return nil
 	}
+	if t.complete != nil {
+		t.complete(&definition, v.source.loader)
+	}
+	return t.make(definition, v, old)
+}
+
+func (t providerType[D]) make(definition D, v value, old *provider) *provider {
 	if old != nil && reflect.DeepEqual(old.definition, definition) {
 		return old
 	}
@@ -122,21 +136,28 @@ func (l *loader) readProviders() {
 		if t := typeOf(v); t != nil {
 			p = t.define(v, l.opts.Previous.defined[id])
 		}
-		earlier, taken := first[id]
-		switch {
-		case id == "":
-			l.partial = true
-		case taken:
-			idValue.failRepeat("provider", id, earlier)
-		case l.opts.Providers[id] != nil:
-			idValue.fail("the program itself supplies a provider "+quote(id), "give this one another id")
-		case p == nil:
-			first[id], l.config.Tree.Providers[id] = idValue, brokenProvider{}
-		default:
-			first[id], l.config.Tree.Providers[id], l.config.defined[id] = idValue, p.instance, p
-			if _, brings := p.instance.(Mounter); brings {
-				l.invite(id, p, v)
-			}
+		l.register(first, id, idValue, v, p)
+	}
+	l.readMCPServers(first)
+}
+
+// register adds p, which v defines and is nil if it has problems. first holds the
+// ids so far.
+func (l *loader) register(first map[string]value, id string, idValue, v value, p *provider) {
+	earlier, taken := first[id]
+	switch {
+	case id == "":
+		l.partial = true
+	case taken:
+		idValue.failRepeat("provider", id, earlier)
+	case l.opts.Providers[id] != nil:
+		idValue.fail("the program itself supplies a provider "+quote(id), "give this one another id")
+	case p == nil:
+		first[id], l.config.Tree.Providers[id] = idValue, brokenProvider{}
+	default:
+		first[id], l.config.Tree.Providers[id], l.config.defined[id] = idValue, p.instance, p
+		if _, brings := p.instance.(Mounter); brings {
+			l.invite(id, p, v)
 		}
 	}
 }

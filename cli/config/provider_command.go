@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,7 +27,20 @@ var commandProvider = providerType[commandConfig]{
 		field("timeout", `The deadline of one call. Default "15s".`, duration,
 			func(c *commandConfig) *time.Duration { return &c.Timeout }),
 	},
-	build: func(c commandConfig) (vfs.Provider, error) { return providerlocal.NewCommand(c) },
+	complete: func(c *commandConfig, l *loader) { c.Env = l.withExpanded(c.Env) },
+	build:    func(c commandConfig) (vfs.Provider, error) { return providerlocal.NewCommand(c) },
+}
+
+// withExpanded adds to env the variables that the provider being read has used.
+// The program would inherit them anyway, but the values of env are masked in what
+// is quoted of its output, whatever their names.
+func (l *loader) withExpanded(env map[string]string) map[string]string {
+	if len(l.expanded) == 0 {
+		return env
+	}
+	all := maps.Clone(l.expanded)
+	maps.Copy(all, env)
+	return all
 }
 
 // argument is expanded as a shell would, since no shell will.

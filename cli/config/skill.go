@@ -83,8 +83,10 @@ func (l *loader) readSkills() {
 		}
 	}
 	l.dormant = false
-	l.config.Skills = sound
-	l.mountSkills(entries)
+	if len(sound) > 0 {
+		l.config.Skills = sound
+		l.mountSkills(entries)
+	}
 }
 
 // mountSkills adds the files that are generated for the enabled skills. Each is

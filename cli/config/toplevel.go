@@ -12,12 +12,13 @@ var ownerID = integer[uint32](0, math.MaxUint32-1) // the last one means "nobody
 
 var topLevel = object[loader]{
 	noun:        "the configuration",
-	unsupported: []string{"cluster", "mcpServers"},
+	unsupported: []string{"cluster"},
 	keys: []key[loader]{
 		section("mounts", "The files and folders of the tree.", reference("mount"),
 			func(l *loader) *[]value { return &l.mounts }),
 		section("providers", "What answers the reads and the writes of mounts.", reference("provider"),
 			func(l *loader) *[]value { return &l.providers }),
+		mcpServersKey,
 		section("skills", "Guides for agents, each with any mounts of its own.", skillObject.schema(),
 			func(l *loader) *[]value { return &l.skills }),
 		section("users", "Who may sign in over the network.", userObject.schema(),
