@@ -1,0 +1,3 @@
+// Package daemon runs the program in the background, and finds it again by a pid
+// file. Both need a Unix system.
+package daemon
