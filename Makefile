@@ -5,7 +5,7 @@ export PATH := $(CURDIR)/.ci/node_modules/.bin:$(PATH)
 # Each module is checked alone, as someone who imports it would build it.
 each = @set -e; for module in $(MODULES); do (cd $$module && GOWORK=off $(1)); done
 
-.PHONY: all build demo test quick ci lint tidy-check cross race coverage vulncheck bench bench-gate clean
+.PHONY: all build demo test quick soak ci lint tidy-check cross race coverage vulncheck bench bench-gate clean
 
 all: build test
 
@@ -21,6 +21,9 @@ test:
 
 quick:
 	go test -short work
+
+soak:
+	FAULT_TIME=$${FAULT_TIME:-10m} go test -v -count 1 -timeout 0 ./cli/faults
 
 ci: lint tidy-check cross coverage race
 

@@ -30,6 +30,8 @@ const (
 	remembered = 250 * time.Millisecond
 )
 
+func sessionOf(pid uint32, stat procStat) uint64 { return stat.started<<pidBits | uint64(pid) }
+
 func pidOf(session uint64) uint32 { return uint32(session & (1<<pidBits - 1)) }
 
 // process returns the caller's own session, or zero if it is not known.
@@ -83,7 +85,7 @@ func (cs *callers) lineage(pid uint32, depth int) []uint64 {
 	if !ok {
 		return nil
 	}
-	sessions := append([]uint64{stat.started<<pidBits | uint64(pid)}, cs.lineage(stat.parent, depth-1)...)
+	sessions := append([]uint64{sessionOf(pid, stat)}, cs.lineage(stat.parent, depth-1)...)
 	slot.Store(&knownLineage{sessions, time.Now().Add(remembered)})
 	return sessions
 }

@@ -54,11 +54,14 @@ func (b *bridge) Flush(interrupt <-chan struct{}, in *fuse.FlushIn) fuse.Status 
 		f.mu.Lock()
 		writers := slices.Clone(f.writers)
 		f.mu.Unlock()
-		if stat, _ := statOf(in.Pid); stat.killed && slices.Contains(writers, r.process()) {
-			f.handle.Abort()
+		closer, _ := statOf(in.Pid)
+		writerKilled := closer.killed && slices.Contains(writers, r.process())
+		if !writerKilled && b.stillHeld(f, r.lineage(), writers) {
 			return fuse.OK
 		}
-		if b.stillHeld(f, r.lineage(), writers) {
+		// A process that is dying has let go already, though its own flush is yet to come.
+		if closer.killed || slices.ContainsFunc(writers, killed) {
+			f.handle.Abort()
 			return fuse.OK
 		}
 	}
@@ -67,6 +70,11 @@ func (b *bridge) Flush(interrupt <-chan struct{}, in *fuse.FlushIn) fuse.Status 
 		f.handle.Abort() // or Release would start what its writer gave up on
 	}
 	return status(err)
+}
+
+func killed(process uint64) bool {
+	stat, _ := statOf(pidOf(process))
+	return stat.killed && sessionOf(pidOf(process), stat) == process
 }
 
 // stillHeld reports whether more may yet be written: the opener, a writer or a

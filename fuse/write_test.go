@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -200,8 +201,10 @@ func TestAKilledWriterOrAnOversizedPayloadIsNoAction(t *testing.T) {
 		`exec 3> send; echo '{"half":' >&3; echo ready; while :; do :; done`,
 		`exec 3> send; echo >&3; echo ready; while :; do :; done`,
 		`exec 3> raw; /bin/echo half >&3; echo ready; sleep 100; :`,
+		`exec 3> raw; /bin/echo half >&3; for i in 1 2 3 4; do sleep 100 & done; echo ready; wait`,
+		`(exec 3> raw; { /bin/echo half >&3; echo ready; sleep 100; :; } & wait) & wait`,
 	} {
-		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
+		for _, signal := range slices.Repeat([]syscall.Signal{syscall.SIGKILL, syscall.SIGTERM}, 10) {
 			writer := m.start(script)
 			writer.line()
 			writer.stop(signal)
