@@ -41,7 +41,6 @@ func (s *supervisor) run() {
 			return
 		}
 		s.markDown(reason)
-		s.settle()
 		if lived > steady {
 			pauses.Reset()
 		}
@@ -49,6 +48,7 @@ func (s *supervisor) run() {
 			s.log.Warn("the MCP server is down, and will be tried again", "reason", reason)
 			logged = reason
 		}
+		s.settle()
 		if !s.pause(pauses.NextBackOff()) {
 			return
 		}
