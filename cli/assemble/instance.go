@@ -76,6 +76,11 @@ func Open(ctx context.Context, opts Options) (*Instance, error) {
 	if err := in.serve(ctx, c); err != nil {
 		return nil, errors.Join(err, in.Shutdown(ctx))
 	}
+	if opts.Source.Direct != nil {
+		if err := c.Await(ctx); err != nil {
+			return nil, errors.Join(err, in.Shutdown(ctx))
+		}
+	}
 	return in, nil
 }
 

@@ -18,10 +18,13 @@ type Source struct {
 	// relative paths start at Dir, by default the working folder.
 	Data []byte
 	Dir  string
+	// Direct is one provider that is the whole tree, in place of both. [Open] waits
+	// for it, and fails if it does not come up.
+	Direct []Direct
 }
 
 // IsDemo reports whether the source names no configuration.
-func (s Source) IsDemo() bool { return s.File == "" && s.Data == nil }
+func (s Source) IsDemo() bool { return s.File == "" && s.Data == nil && s.Direct == nil }
 
 // loader reads one source again and again, wherever the process has moved since.
 type loader struct {
@@ -50,6 +53,9 @@ func newLoader(opts Options, point MountPoint) (l loader, err error) {
 
 func (l loader) load(previous *config.Config) (*config.Config, error) {
 	l.options.Previous = previous
+	if l.Direct != nil {
+		return l.loadDirect()
+	}
 	if l.File != "" {
 		return config.Load(l.File, l.options)
 	}
@@ -78,6 +84,6 @@ func (l loader) withData(data []byte) loader {
 	if l.File != "" {
 		l.Dir = filepath.Dir(l.File)
 	}
-	l.File, l.Data = "", data
+	l.File, l.Data, l.Direct = "", data, nil
 	return l
 }

@@ -30,6 +30,7 @@ type treeFlags struct {
 // declareSource adds the flags that say which tree is meant.
 func declareSource(flags *pflag.FlagSet, options *assemble.Options) {
 	textFlag(flags, &options.Source.File, "config", kindFile, "the configuration (default: the built-in demo)")
+	declareDirect(flags, &options.Source)
 	textFlag(flags, &options.Profile, "profile", "NAME", "show only what this profile of the configuration allows")
 	flags.BoolVar(&options.ReadOnly, "readonly", false, "refuse every action and change")
 }
