@@ -3,7 +3,7 @@ package vfs
 import (
 	"context"
 	"fmt"
-	"hash/maphash"
+	"hash/crc32"
 	"math"
 	"sync/atomic"
 	"time"
@@ -134,12 +134,11 @@ func (s *stamper) describe(at place) (size int64, changed time.Time) {
 	return NominalSize, changed
 }
 
-var stampSeed = maphash.MakeSeed()
-
 // saw notes the content of a path. The first content keeps the mount's time,
 // which a stat before it has already reported.
 func (s *stamper) saw(at place, content []byte) {
-	switch last, hash := s.load(at), maphash.Bytes(stampSeed, content); {
+	// A CRC is several times faster than any hash, and a collision only misses a new time.
+	switch last, hash := s.load(at), uint64(len(content))<<32|uint64(crc32.ChecksumIEEE(content)); {
 	case last == nil:
 		s.store(at, &stamp{hash: hash})
 	case last.hash != hash:

@@ -4,6 +4,8 @@ import (
 	"container/list"
 	"encoding/json"
 	"errors"
+	"iter"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -15,11 +17,6 @@ type result struct {
 	data []byte
 	err  error
 	when time.Time
-
-	// These are guarded by the store's lock.
-	keys    []resultKey
-	live    int // the keys that still lead here
-	element *list.Element
 }
 
 // content is what reading the result gives. A failure is JSON, as most results are.
@@ -32,9 +29,40 @@ func (r *result) content() []byte {
 	return append(text, '\n')
 }
 
-func (r *result) weight() int64 {
-	const overhead, perKey = 256, 256
-	size := overhead + len(r.path) + cap(r.data) + perKey*len(r.keys)
+// kept is a result in the store, with the keys that it was kept under.
+type kept struct {
+	*result
+	user     resultKey // with no session and no path
+	sessions []uint64
+	paths    resultPaths
+	all      int // the keys that it has had
+	live     int // the keys that still lead here
+	weight   int64
+	element  *list.Element
+}
+
+// resultPaths are the files at which a result is read. The unused ones are empty.
+type resultPaths [3]string
+
+func (k *kept) keys() iter.Seq[resultKey] {
+	return func(yield func(resultKey) bool) {
+		key := k.user
+		for _, path := range k.paths {
+			for i := 0; i <= len(k.sessions) && path != ""; i++ {
+				if key.path, key.session = path, 0; i < len(k.sessions) {
+					key.session = k.sessions[i]
+				}
+				if !yield(key) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *result) weight(keys int) int64 {
+	const overhead, perKey = 320, 160
+	size := overhead + len(r.path) + cap(r.data) + perKey*keys
 	if r.err != nil {
 		size += len(r.err.Error())
 	}
@@ -54,7 +82,7 @@ type results struct {
 	limit int64
 
 	mu     sync.Mutex
-	byKey  map[resultKey]*result // guarded by mu, as are the rest
+	byKey  map[resultKey]*kept // guarded by mu, as are the rest
 	byAge  list.List
 	weight int64
 }
@@ -64,7 +92,7 @@ type results struct {
 const maxResults = 1 << 14
 
 func newResults(limit int64) *results {
-	return &results{limit: limit, byKey: map[resultKey]*result{}}
+	return &results{limit: limit, byKey: map[resultKey]*kept{}}
 }
 
 func (who *identity) sessions() []uint64 {
@@ -80,14 +108,14 @@ func (who *identity) resultKey(session uint64, path string) resultKey {
 
 // noteAction keeps the outcome of a write to an api file.
 func (s *results) noteAction(c Client, r *result, showsResults bool) {
-	paths := append(make([]string, 0, 3), sysResult)
+	paths := resultPaths{sysResult}
 	if showsResults {
-		paths = append(paths, r.path)
+		paths[1] = r.path
 	}
 	if r.err != nil {
-		paths = append(paths, sysError)
+		paths[2] = sysError
 	}
-	s.keep(c.who, r, paths...)
+	s.keep(c.who, r, paths)
 }
 
 // noteFailure keeps the failure of any other operation, unless its code says it
@@ -101,55 +129,73 @@ func (s *results) noteFailure(c Client, op Op, cause, err error) {
 	if failure.Reason == "" || failure.Code == syscall.EINTR || op == OpReadlink && failure.Code == syscall.EINVAL {
 		return
 	}
-	s.keep(c.who, &result{path: failure.Path, err: err, when: time.Now()}, sysError)
+	s.keep(c.who, &result{path: failure.Path, err: err, when: time.Now()}, resultPaths{sysError})
 }
 
-func (s *results) keep(who *identity, r *result, paths ...string) {
+func (s *results) keep(who *identity, r *result, paths resultPaths) {
 	sessions := who.sessions()
-	r.keys = make([]resultKey, 0, len(paths)*(len(sessions)+1))
-	for _, path := range paths {
-		for _, session := range sessions {
-			r.keys = append(r.keys, who.resultKey(session, path))
-		}
-		r.keys = append(r.keys, who.resultKey(0, path))
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, key := range r.keys {
+	// A caller that repeats itself, as most do, has all its keys in place.
+	k := s.byKey[who.resultKey(0, paths[0])]
+	if k != nil && k.live == k.all && k.paths == paths && slices.Equal(k.sessions, sessions) {
+		s.byAge.MoveToBack(k.element)
+	} else {
+		k = s.claim(&kept{user: who.resultKey(0, ""), sessions: sessions, paths: paths})
+	}
+	s.weight -= k.weight
+	k.result, k.weight = r, r.weight(k.all)
+	s.weight += k.weight
+	for s.byAge.Len() > 1 && (s.weight > s.limit || s.byAge.Len() > maxResults) {
+		s.drop(s.byAge.Front().Value.(*kept))
+	}
+}
+
+// claim points the keys of k at it, and drops what is then out of reach.
+func (s *results) claim(k *kept) *kept {
+	for key := range k.keys() {
 		old := s.byKey[key]
-		if old == r {
+		if old == k {
 			continue
 		}
-		s.byKey[key] = r
-		r.live++
+		s.byKey[key] = k
+		k.live++
 		if old != nil {
 			if old.live--; old.live == 0 {
 				s.drop(old)
 			}
 		}
 	}
-	r.element = s.byAge.PushBack(r)
-	s.weight += r.weight()
-	for s.byAge.Len() > 1 && (s.weight > s.limit || s.byAge.Len() > maxResults) {
-		s.drop(s.byAge.Front().Value.(*result))
-	}
+	k.all, k.element = k.live, s.byAge.PushBack(k)
+	return k
 }
 
-func (s *results) drop(r *result) {
-	for i := 0; r.live > 0; i++ {
-		if s.byKey[r.keys[i]] == r {
-			delete(s.byKey, r.keys[i])
-			r.live--
+func (s *results) drop(k *kept) {
+	for key := range k.keys() {
+		if k.live == 0 {
+			break
+		}
+		if s.byKey[key] == k {
+			delete(s.byKey, key)
+			k.live--
 		}
 	}
-	s.byAge.Remove(r.element)
-	s.weight -= r.weight()
+	s.byAge.Remove(k.element)
+	s.weight -= k.weight
+}
+
+// at returns the result under a key, or nil. The store is locked.
+func (s *results) at(key resultKey) *result {
+	if k := s.byKey[key]; k != nil {
+		return k.result
+	}
+	return nil
 }
 
 // find returns the caller's latest outcome at path, or nil.
 func (s *results) find(c Client, path string) *result {
 	s.mu.Lock()
-	latest := s.byKey[c.who.resultKey(0, path)]
+	latest := s.at(c.who.resultKey(0, path))
 	s.mu.Unlock()
 	if latest == nil {
 		return nil // which spares looking up the sessions
@@ -158,7 +204,7 @@ func (s *results) find(c Client, path string) *result {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, session := range sessions {
-		if r := s.byKey[c.who.resultKey(session, path)]; r != nil {
+		if r := s.at(c.who.resultKey(session, path)); r != nil {
 			return r
 		}
 	}
@@ -177,7 +223,7 @@ func (s *results) nearest(c Client) (action, failure *result) {
 		if i < len(sessions) {
 			session = sessions[i]
 		}
-		action, failure = s.byKey[c.who.resultKey(session, sysResult)], s.byKey[c.who.resultKey(session, sysError)]
+		action, failure = s.at(c.who.resultKey(session, sysResult)), s.at(c.who.resultKey(session, sysError))
 	}
 	return action, failure
 }
