@@ -3,7 +3,6 @@ package vfs
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -59,16 +58,6 @@ func (b builder) endpoint(m *mount) endpoint {
 	return e
 }
 
-// call is a provider call that has started.
-type call struct {
-	done    chan struct{}
-	cancel  context.CancelFunc
-	settled atomic.Bool
-	// These are set before done is closed.
-	data []byte
-	err  error
-}
-
 // start waits for the mount's turn, and starts a call that ctx does not stop.
 // settle, if there is one, runs before any waiter learns the outcome.
 func (e *endpoint) start(ctx context.Context, c Client, at place, req Request, settle func(*call)) (*call, error) {
@@ -77,55 +66,19 @@ func (e *endpoint) start(ctx context.Context, c Client, at place, req Request, s
 			return nil, Errorf(Code(err), "stopped while waiting for an earlier call to this file; nothing was sent")
 		}
 	}
-	op, state := OpFetch, e.provider.state
 	if req.Intent == IntentWrite {
 		if !e.fs.actions.enter() {
 			e.leaveQueue()
 			return nil, errShutdown
 		}
-		op = OpAction
-		state.generation.Add(1)
+		e.provider.state.generation.Add(1)
 	}
 	req.MaxResponse = e.fs.config.Limits.Response
-	started := c.begin()
-	bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), e.timeout)
-	running := &call{done: make(chan struct{}), cancel: cancel}
-	finish := func(data []byte, err error) {
-		if running.settled.Swap(true) {
-			return
-		}
-		running.data, running.err = e.judge(bounded, req, data, err)
-		if op == OpAction {
-			state.generation.Add(1)
-			defer e.fs.actions.leave()
-		}
-		if settle != nil {
-			settle(running)
-		}
-		c.observe(Operation{Op: op, Path: at.path, Err: running.err, Provider: e.provider.id, Action: req.Action}, at, started)
-		e.leaveQueue()
-		close(running.done)
-	}
-	// The deadline holds even for a provider that ignores its context.
-	disarm := context.AfterFunc(bounded, func() { finish(nil, bounded.Err()) })
-	go func() {
-		var data []byte
-		err := error(errGoexit)
-		defer func() {
-			if fault := recover(); fault != nil {
-				e.fs.config.Logger.Error("provider panicked", "provider", e.provider.id, "action", req.Action, "panic", fault, "stack", string(debug.Stack()))
-				err = Errorf(syscall.EIO, "the provider crashed: %v", fault)
-			}
-			disarm()
-			finish(data, err)
-			cancel()
-		}()
-		data, err = e.provider.impl.Call(bounded, req)
-	}()
+	running := &call{endpoint: e, client: c, at: at, req: req, started: c.begin(), settle: settle}
+	running.bounded, running.cancel = context.WithTimeout(context.WithoutCancel(ctx), e.timeout)
+	e.fs.runners.start(running)
 	return running, nil
 }
-
-var errGoexit = Errorf(syscall.EIO, "the provider ended without an answer")
 
 func (e *endpoint) leaveQueue() {
 	if e.queue != nil {
@@ -167,20 +120,6 @@ func (e *endpoint) judge(ctx context.Context, req Request, data []byte, err erro
 		state.outage.Store(nil)
 	}
 	return nil, &providerError{failure}
-}
-
-// wait reports whether the call ended before ctx did.
-func (running *call) wait(ctx context.Context) bool {
-	select {
-	case <-running.done:
-	case <-ctx.Done():
-		select {
-		case <-running.done:
-		default:
-			return false
-		}
-	}
-	return true
 }
 
 // fetch makes a call that has no effect, so it is dropped if its reader leaves.

@@ -23,6 +23,7 @@ type FileSystem struct {
 	locks   *flock.Table[string]
 	events  *eventbus.Bus[Event]
 	actions actionGate
+	runners *runners
 
 	// editing orders changes of the table, and guards the fields below.
 	editing   sync.Mutex
@@ -43,6 +44,7 @@ func NewFileSystem(config Config) (*FileSystem, error) {
 		results:  newResults(config.Limits.Results),
 		locks:    flock.New[string](flock.Options{Timeout: config.LockTimeout}),
 		events:   eventbus.New[Event](),
+		runners:  newRunners(),
 		watchers: map[*func()]struct{}{},
 	}
 	f.handles.budget = int64(config.MaxOpenHandles)
@@ -72,6 +74,7 @@ func (f *FileSystem) Shutdown(ctx context.Context) error {
 			}
 		}
 		f.locks.Close()
+		close(f.runners.closed)
 	}
 	err := f.actions.close(ctx)
 	f.events.Close()

@@ -1,0 +1,119 @@
+package vfs
+
+import (
+	"context"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// call is a provider call that has started. It runs on a goroutine of its own,
+// so that its deadline holds even for a provider that ignores its context.
+type call struct {
+	endpoint *endpoint
+	client   Client
+	at       place
+	req      Request
+	started  time.Time
+	settle   func(*call)
+
+	// bounded ends at the deadline, and once the call has its outcome.
+	bounded context.Context
+	cancel  context.CancelFunc
+	once    sync.Once
+	watched bool // its deadline is seen to with nobody waiting
+
+	data []byte
+	err  error
+}
+
+var errGoexit = Errorf(syscall.EIO, "the provider ended without an answer")
+
+func (c *call) run() {
+	var data []byte
+	err := error(errGoexit)
+	defer func() {
+		if fault := recover(); fault != nil {
+			c.endpoint.fs.config.Logger.Error("provider panicked",
+				"provider", c.endpoint.provider.id, "action", c.req.Action, "panic", fault, "stack", string(debug.Stack()))
+			err = Errorf(syscall.EIO, "the provider crashed: %v", fault)
+		}
+		c.finish(data, err)
+		c.cancel()
+	}()
+	data, err = c.endpoint.provider.impl.Call(c.bounded, c.req)
+}
+
+// finish gives the call its outcome, unless it has one. Either way it has one after.
+func (c *call) finish(data []byte, err error) {
+	c.once.Do(func() {
+		e, op := c.endpoint, OpFetch
+		c.data, c.err = e.judge(c.bounded, c.req, data, err)
+		if c.req.Intent == IntentWrite {
+			op = OpAction
+			e.provider.state.generation.Add(1)
+			defer e.fs.actions.leave()
+		}
+		if c.settle != nil {
+			c.settle(c)
+		}
+		c.client.observe(Operation{Op: op, Path: c.at.path, Err: c.err, Provider: e.provider.id, Action: c.req.Action}, c.at, c.started)
+		e.leaveQueue()
+	})
+}
+
+func (c *call) expire() { c.finish(nil, c.bounded.Err()) }
+
+// wait reports whether the call ended before ctx did. It must be called at
+// least once, and by one goroutine at a time.
+func (c *call) wait(ctx context.Context) bool {
+	select {
+	case <-c.bounded.Done():
+	case <-ctx.Done():
+	}
+	if c.bounded.Err() != nil {
+		c.expire()
+		return true
+	}
+	if !c.watched {
+		c.watched = true
+		context.AfterFunc(c.bounded, c.expire)
+	}
+	return false
+}
+
+// runners runs calls on goroutines that it keeps, as growing a new stack for
+// each costs as much as all the rest of a call.
+type runners struct {
+	next   chan *call
+	closed chan struct{}
+	idle   atomic.Int32
+}
+
+const maxIdleRunners = 32
+
+func newRunners() *runners { return &runners{next: make(chan *call), closed: make(chan struct{})} }
+
+func (rs *runners) start(c *call) {
+	select {
+	case rs.next <- c:
+	default:
+		go rs.serve(c)
+	}
+}
+
+func (rs *runners) serve(c *call) {
+	for c != nil {
+		c.run()
+		c = nil
+		if rs.idle.Add(1) <= maxIdleRunners {
+			select {
+			case c = <-rs.next:
+			case <-rs.closed:
+			}
+		}
+		rs.idle.Add(-1)
+	}
+}
