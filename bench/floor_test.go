@@ -40,7 +40,8 @@ func serveFloor(dir string, tree vfs.Tree) error {
 	}
 	var err error
 	if f.kernel, err = fuse.NewServer(f, dir, &fuse.MountOptions{
-		MaxWrite: fuse.MAX_KERNEL_WRITE, MaxBackground: 256, DisableXAttrs: true, ExtraCapabilities: fuse.CAP_ATOMIC_O_TRUNC,
+		MaxWrite: fuse.MAX_KERNEL_WRITE, MaxBackground: 256, DisableXAttrs: true, DisableSplice: true,
+		ExtraCapabilities: fuse.CAP_ATOMIC_O_TRUNC,
 	}); err != nil {
 		return err
 	}

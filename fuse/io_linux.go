@@ -16,9 +16,6 @@ func (b *bridge) Read(interrupt <-chan struct{}, in *fuse.ReadIn, buf []byte) (f
 		rest := f.snapshot[min(in.Offset, uint64(len(f.snapshot))):]
 		return fuse.ReadResultData(rest[:min(len(rest), len(buf))]), fuse.OK
 	}
-	if fd, ok := f.handle.Fd(); ok {
-		return fuse.ReadResultFd(fd, int64(in.Offset), len(buf)), fuse.OK
-	}
 	r := b.begin(interrupt, &in.InHeader)
 	defer r.end()
 	n, err := f.handle.ReadAt(r, buf, int64(in.Offset))

@@ -44,7 +44,8 @@ func Mount(fs *vfs.FileSystem, dir string, opts Options) (*Server, error) {
 		DirectMount:       os.Geteuid() == 0,
 		MaxWrite:          fuse.MAX_KERNEL_WRITE,
 		MaxBackground:     256,
-		MaxStackDepth:     2, // so that a hostdir on overlayfs can pass through
+		MaxStackDepth:     2,    // so that a hostdir on overlayfs can pass through
+		DisableSplice:     true, // it costs three more system calls for bytes that are in memory
 		DisableXAttrs:     true,
 		ExtraCapabilities: fuse.CAP_ATOMIC_O_TRUNC | fuse.CAP_FLOCK_LOCKS,
 		Debug:             opts.Debug,
