@@ -60,7 +60,7 @@ func (f ExternalFunc) offer() func(*proc.Proc) (bool, error) {
 			return true, failed
 		}
 		// Past 128 a program was killed by a signal, perhaps in mid-payload.
-		if p.Status = status & 0xff; err != nil || p.Status > 128 {
+		if p.Status = status & 0xff; err != nil || p.Status > 128 || p.Stdin.WasCut() {
 			proc.Cut(p.Stdout)
 		}
 		return true, err

@@ -14,12 +14,16 @@ var All = map[string]interp.Command{}
 // define adds a command whose options are spec, as [flags.New] reads it, and
 // whose errors give the status trouble.
 func define(name string, trouble int, spec string, run func(*proc.Proc, flags.Set) error) {
+	All[name] = interp.Command{Trouble: trouble, Run: withFlags(spec, run)}
+}
+
+func withFlags(spec string, run func(*proc.Proc, flags.Set) error) proc.Func {
 	options := flags.New(spec)
-	All[name] = interp.Command{Trouble: trouble, Run: func(p *proc.Proc) error {
+	return func(p *proc.Proc) error {
 		set, err := p.Flags(options)
 		if err != nil {
 			return err
 		}
 		return run(p, set)
-	}}
+	}
 }

@@ -92,9 +92,7 @@ func (r *runner) run(c Command, args []string) (brokenPipe bool) {
 		Stdin: r.input(0), Stdout: r.output(1), Stderr: r.output(2), Trouble: max(c.Trouble, 1),
 	}
 	r.status = p.Run(c.Run)
-	if r.stopped(); p.Stdin.WasCut() {
-		proc.Cut(p.Stdout)
-	}
+	r.stopped()
 	return p.BrokenPipe()
 }
 

@@ -26,6 +26,13 @@ func (d *descriptor) retain() *descriptor {
 	return d
 }
 
+func (d *descriptor) file() (f *proc.File) {
+	if d != nil {
+		f, _ = d.out.(*proc.File)
+	}
+	return f
+}
+
 // release lets go of d. A failure to close it fails the statement, since closing
 // is what performs the action of a raw file.
 func (r *runner) release(d *descriptor, killed bool) (ok bool) {

@@ -41,9 +41,6 @@ func (r *runner) detached() *runner {
 	child := r.subshell()
 	child.parent = nil
 	child.ownResults()
-	if r == r.session.root {
-		child.ctx = r.session.background
-	}
 	for ; r != nil; r = r.parent {
 		r.renew()
 	}
@@ -54,6 +51,9 @@ func (r *runner) background(s *syntax.Stmt) {
 	const weight = 256 // of what is kept for wait
 	child := r.detached()
 	j := &job{id: int(r.session.lastJob.Add(1)), done: make(chan struct{})}
+	if r == r.session.root {
+		child.ctx = r.session.background.Load().ctx
+	}
 	child.ctx, j.cancel = context.WithCancel(child.ctx)
 	if child.input(0) == r.session.config.Stdin {
 		child.replace(0, &descriptor{in: proc.Text(nil)})

@@ -74,7 +74,8 @@ func (r *runner) read(p *proc.Proc) error {
 	}
 	l.skipBlanks()
 	for i, name := range f.Operands {
-		start, value := l.at, l.field()
+		start := l.at
+		value := l.field()
 		if i == len(f.Operands)-1 && l.at < len(l.text) {
 			value = l.rest(start)
 		}

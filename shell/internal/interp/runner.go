@@ -63,19 +63,26 @@ type runner struct {
 	ownVars, ownFuncs uint64
 	charged           int
 
-	fds       []*descriptor
-	undo      *[]displaced // how the statement under way restores fds
-	scopes    []*scope
-	jobs      []*job
-	traps     map[string]string
-	inTrap    bool
-	lostWrite bool // a write or a close has failed
-	flow      flow
-	loops     int // the loops that are running
-	levels    int // the loops that break or continue has yet to leave
-	captured  int // the status of the last command substitution
+	fds              []*descriptor
+	inheritedActions []mark
+	undo             *[]displaced // how the statement under way restores fds
+	scopes           []*scope
+	jobs             []*job
+	traps            map[string]string
+	inTrap           bool
+	lostWrite        bool // a write or a close has failed
+	flow             flow
+	loops            int // the loops that are running
+	levels           int // the loops that break or continue has yet to leave
+	captured         int // the status of the last command substitution
 	// failure, if it is set, takes the next error of an expansion.
 	failure *error
+}
+
+// mark is how much had been written to an action file when a subshell began.
+type mark struct {
+	file    *proc.File
+	written int64
 }
 
 var lastGeneration atomic.Uint64
@@ -90,7 +97,9 @@ func (r *runner) subshell() *runner {
 		child.scopes = []*scope{{function: true}}
 	}
 	for _, d := range child.fds {
-		d.retain()
+		if f := d.retain().file(); f != nil && f.Info.Action {
+			child.inheritedActions = append(child.inheritedActions, mark{f, f.Written()})
+		}
 	}
 	return child
 }
@@ -128,6 +137,11 @@ func (r *runner) exit() {
 	killed := r.killed()
 	if killed {
 		proc.Cut(r.output(1))
+		for _, m := range r.inheritedActions {
+			if m.file.Written() > m.written {
+				proc.Cut(m.file)
+			}
+		}
 	}
 	for n := len(r.fds) - 1; n >= 0; n-- {
 		r.release(r.swap(n, nil), killed)

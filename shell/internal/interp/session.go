@@ -56,21 +56,39 @@ type Session struct {
 	before  *State
 	scope   scope
 
-	// background outlives one Run, so that a user's jobs go on between commands.
-	background context.Context
-	endJobs    context.CancelFunc
+	life       context.Context
+	background atomic.Pointer[background]
 
 	running sync.WaitGroup
 	jobs    atomic.Int64
 	lastJob atomic.Int64
 }
 
+// background outlives one Run, so that a user's jobs go on between commands.
+type background struct {
+	ctx context.Context
+	end context.CancelFunc
+}
+
+func (s *Session) endJobs() { s.background.Load().end() }
+
+func (s *Session) allowJobs() {
+	if b := s.background.Load(); b == nil || b.ctx.Err() != nil {
+		ctx, end := context.WithCancel(s.life)
+		s.background.Store(&background{ctx, end})
+	}
+}
+
 // NewSession starts from state, and lasts no longer than ctx. kill must end the
 // context that was last given to Run or End.
 func NewSession(ctx context.Context, config Config, state *State, kill context.CancelCauseFunc) *Session {
-	s := &Session{config: config, started: time.Now(), before: state}
-	s.background, s.endJobs = context.WithCancel(ctx)
-	s.budget.Memory, s.budget.File, s.budget.Kill = config.Memory, config.File, kill
+	s := &Session{config: config, started: time.Now(), before: state, life: ctx}
+	s.allowJobs()
+	s.budget.Memory, s.budget.File = config.Memory, config.File
+	s.budget.Kill = func(cause error) {
+		kill(cause)
+		s.endJobs()
+	}
 	r := &runner{session: s}
 	r.State, r.fs, r.name, r.params, r.quotedParams = *state, config.FS, shellName, config.Args, true
 	r.renew()
@@ -95,6 +113,7 @@ func NewSession(ctx context.Context, config Config, state *State, kill context.C
 func (s *Session) Run(ctx context.Context, script string) (exited, died bool) {
 	r := s.root
 	r.ctx, r.flow = ctx, flowOn
+	s.allowJobs()
 	r.guarded(func() { r.source(script, s.config.Holes) })
 	return r.flow == flowExit, r.flow == flowDied
 }

@@ -27,11 +27,14 @@ type File struct {
 	// Input reads it.
 	Input Input
 
-	handle *vfs.Handle
-	limit  int64
-	offset atomic.Int64
-	cut    atomic.Bool
-	failed atomic.Bool
+	handle  *vfs.Handle
+	limit   int64
+	offset  atomic.Int64
+	written atomic.Int64
+	cut     atomic.Bool
+	failure atomic.Pointer[error] // of the first write that failed
+	// retried is whether a write followed it, which may have been its report.
+	retried atomic.Bool
 
 	reading chan struct{} // a lock that a killed reader can stop waiting for; flows only
 	mu      sync.Mutex    // the lock of any other file; either guards slab
@@ -117,19 +120,28 @@ func (f *File) Next(ctx context.Context) ([]byte, error) {
 
 func (f *File) Write(ctx context.Context, p []byte) (err error) {
 	end := f.offset.Add(int64(len(p)))
-	if end > f.limit {
-		f.cutShort()
+	switch {
+	case f.written.Add(int64(len(p))) > f.limit:
 		err = PathError(f.Path(), syscall.EFBIG, fmt.Sprintf("the shell writes at most %d bytes to one open file", f.limit))
-	} else {
+	case f.Info.Action && f.cut.Load():
+		err = f.errCut()
+	default:
 		_, err = f.handle.WriteAt(ctx, p, end-int64(len(p)))
 	}
-	if err != nil && ctx.Err() == nil {
-		f.failed.Store(true)
+	if err != nil && ctx.Err() == nil && !f.failure.CompareAndSwap(nil, new(err)) {
+		f.retried.Store(true)
 	}
 	return err
 }
 
 func (f *File) cutShort() { f.cut.Store(true) }
+
+func (f *File) errCut() error {
+	return PathError(f.Path(), syscall.ECANCELED, "a writer was killed before its payload ended; that payload was not sent")
+}
+
+// Written returns how many bytes have been written.
+func (f *File) Written() int64 { return f.written.Load() }
 
 // ErrReported is the outcome of closing a file after a write to it failed,
 // which its writer has already put into words.
@@ -143,12 +155,14 @@ func (f *File) Close(ctx context.Context, killed bool) error {
 		f.handle.Unread()
 	}
 	switch {
-	case f.failed.Load():
+	case f.retried.Load():
+		return *f.failure.Load()
+	case f.failure.Load() != nil:
 		return ErrReported
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case (killed || f.cut.Load()) && f.handle.Pending():
-		return PathError(f.Path(), syscall.ECANCELED, "the writer was killed before its payload ended; that payload was not sent")
+		return f.errCut()
 	}
 	return f.handle.Close(ctx)
 }

@@ -65,7 +65,7 @@ func (in *Input) Unread(rest []byte) {
 	}
 }
 
-// WasCut reports whether the input has ended because its writer was killed.
+// WasCut reports whether reading has come to where a writer was killed.
 func (in *Input) WasCut() bool {
 	pipe, ok := in.source.(*Pipe)
 	return ok && pipe.endedEarly()
@@ -84,7 +84,9 @@ func (p *Proc) Read(in *Input) ([]byte, error) {
 		return nil, p.writeErr
 	}
 	if f := in.File(); f == nil || !f.Flows() {
-		return in.Next(p.Ctx)
+		chunk, err := in.Next(p.Ctx)
+		p.passOnCut(in)
+		return chunk, err
 	}
 	var chunk []byte
 	err := p.WhileRead(func(ctx context.Context) (err error) {

@@ -133,8 +133,7 @@ func (p *Proc) CheckNotOutput(in *Input) error {
 }
 
 // Create opens an operand for writing. finish completes the payload, or drops it
-// if it is given an error or the command's own input was cut short; it returns
-// the first error.
+// if it is given an error or an input was cut short; it returns the first error.
 func (p *Proc) Create(name string, flag int, perm fs.FileMode) (sink Sink, finish func(error) error, err error) {
 	path := p.Path(name)
 	if n, ok := DescriptorAt(path); ok {
@@ -151,8 +150,11 @@ func (p *Proc) Create(name string, flag int, perm fs.FileMode) (sink Sink, finis
 	if err != nil {
 		return nil, nil, err
 	}
+	if !f.Stored() {
+		p.created = append(p.created, f)
+	}
 	return f, func(err error) error {
-		if closed := f.Close(p.Ctx, err != nil || p.Stdin.WasCut()); err == nil {
+		if closed := f.Close(p.Ctx, err != nil); err == nil {
 			return closed
 		}
 		return err

@@ -22,6 +22,17 @@ func Cut(s Sink) {
 	}
 }
 
+// passOnCut cuts the command's outputs if in was cut: what is made of a part of
+// a payload is no whole one either.
+func (p *Proc) passOnCut(in *Input) {
+	if p.cut = p.cut || in.WasCut(); p.cut {
+		Cut(p.Stdout)
+		for _, f := range p.created {
+			f.cutShort()
+		}
+	}
+}
+
 // Discard is /dev/null.
 type Discard struct{}
 
@@ -91,6 +102,7 @@ func (p *Proc) Flush() {
 }
 
 func (p *Proc) send(data []byte) {
+	p.passOnCut(p.Stdin)
 	if p.Err() == nil {
 		p.writeErr = p.Stdout.Write(p.Ctx, data)
 	}

@@ -24,7 +24,8 @@ type Pipe struct {
 	changed  chan struct{} // made by a waiter, closed at the next change
 	closed   bool
 	cut      bool
-	drained  bool
+	tainted  bool // buf holds what was written after the cut
+	cutSeen  bool
 	unreadAt time.Time // when the reader went
 	onUnread func()
 }
@@ -63,7 +64,7 @@ func (p *Pipe) Write(ctx context.Context, data []byte) error {
 	first := p.total == 0
 	p.total += len(data)
 	if p.unreadAt.IsZero() {
-		p.buf = append(p.buf, data...)
+		p.buf, p.tainted = append(p.buf, data...), p.cut
 		p.notify()
 	} else if p.total > chunkSize || !first && time.Since(p.unreadAt) > grace {
 		return ErrBrokenPipe
@@ -77,7 +78,7 @@ func (p *Pipe) Next(ctx context.Context) ([]byte, error) {
 	defer p.mu.Unlock()
 	for len(p.buf) == 0 {
 		if p.closed {
-			p.drained = true
+			p.cutSeen = p.cut
 			return nil, io.EOF
 		}
 		if err := p.wait(ctx); err != nil {
@@ -85,7 +86,7 @@ func (p *Pipe) Next(ctx context.Context) ([]byte, error) {
 		}
 	}
 	chunk := p.buf
-	p.buf = nil
+	p.buf, p.cutSeen = nil, p.tainted
 	p.notify()
 	return chunk, nil
 }
@@ -130,5 +131,5 @@ func (p *Pipe) cutShort() {
 func (p *Pipe) endedEarly() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.cut && p.drained
+	return p.cutSeen
 }

@@ -66,6 +66,8 @@ type Proc struct {
 	buf      []byte
 	writeErr error
 	held     int
+	cut      bool // one of its inputs was cut short
+	created  []*File
 }
 
 // Run runs f to its end and returns its exit status.
@@ -127,6 +129,12 @@ func (p *Proc) Hold(n int) error {
 	}
 	return nil
 }
+
+// Held is how many bytes the command holds.
+func (p *Proc) Held() int { return p.held }
+
+// Release gives back what has been held since [Proc.Held] was mark.
+func (p *Proc) Release(mark int) { _ = p.Hold(mark - p.held) }
 
 // Path makes a name absolute.
 func (p *Proc) Path(name string) string { return Abs(p.Dir, name) }
