@@ -104,7 +104,7 @@ func (a *api) open(_ context.Context, c Client, at place, _ int, _ fs.FileMode) 
 func (a *api) openAction(c Client, at place) (*actionFile, error) {
 	f := newActionFile(a, c, at)
 	// A shell cannot see an error from close, so it must learn of an outage here.
-	if err := a.provider.health(); err != nil {
+	if err := a.health(); err != nil {
 		return nil, f.refuse(err)
 	}
 	return f, nil

@@ -101,7 +101,7 @@ func (c Client) Truncate(ctx context.Context, path string, size int64) error {
 // Truncate is [Client.Truncate] for the open file.
 func (h *Handle) Truncate(size int64) error {
 	start := h.client.begin()
-	err := h.usable(writes(h.flag), size)
+	err := h.writable(size)
 	if f, ok := h.file.(*storedFile); ok && err == nil {
 		if err = f.Truncate(size); err == nil {
 			h.Changed()

@@ -18,6 +18,7 @@ type call struct {
 	req      Request
 	started  time.Time
 	settle   func(*call)
+	fence    *fence
 
 	// bounded ends at the deadline, and once the call has its outcome.
 	bounded context.Context
@@ -56,6 +57,7 @@ func (c *call) finish(data []byte, err error) {
 			e.provider.state.generation.Add(1)
 			defer e.fs.actions.leave()
 		}
+		c.fence.lift()
 		if c.settle != nil {
 			c.settle(c)
 		}

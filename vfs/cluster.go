@@ -18,8 +18,9 @@ type Cluster interface {
 	// Health is nil if an operation would be tried now. It must not wait.
 	Health() error
 
-	// Queue returns the records of the shared stream at path. It does not wait.
-	Queue(path string) Queue
+	// Queue returns the records of the shared stream at path. It does not wait,
+	// and changes nothing before the queue is configured or used.
+	Queue(path string, capacity int64, mode ringbuf.Mode) Queue
 
 	// NewLockOwner returns an owner that holds nothing.
 	NewLockOwner() LeasedOwner

@@ -34,6 +34,10 @@ type Config struct {
 	// NoSys leaves out /sys, for a tree that is one stored folder and no more.
 	NoSys bool
 
+	// Cluster makes locks, serial mounts, events and shared streams reach across
+	// hosts. The filesystem joins it when it is made, and leaves it when closed.
+	Cluster Cluster
+
 	// Logger gets warnings. Default: slog.Default().
 	Logger *slog.Logger
 	// Observers are told of every operation.

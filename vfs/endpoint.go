@@ -66,8 +66,14 @@ func (e *endpoint) start(ctx context.Context, c Client, at place, req Request, s
 			return nil, Errorf(Code(err), "stopped while waiting for an earlier call to this file; nothing was sent")
 		}
 	}
+	fence, err := e.fence(ctx, c, at, req.Intent)
+	if err != nil {
+		e.leaveQueue()
+		return nil, err
+	}
 	if req.Intent == IntentWrite {
 		if !e.fs.actions.enter() {
+			fence.lift()
 			e.leaveQueue()
 			return nil, errShutdown
 		}
@@ -76,6 +82,7 @@ func (e *endpoint) start(ctx context.Context, c Client, at place, req Request, s
 	req.MaxResponse = e.fs.config.Limits.Response
 	running := &call{endpoint: e, client: c, at: at, req: req, started: c.begin(), settle: settle}
 	running.bounded, running.cancel = context.WithTimeout(context.WithoutCancel(ctx), e.timeout)
+	fence.watch(running)
 	e.fs.runners.start(running)
 	return running, nil
 }

@@ -85,6 +85,7 @@ type MountEntry struct {
 
 	Capacity     int64        // stream (1 MiB), memory (256 MiB): bytes
 	Backpressure Backpressure // stream
+	Shared       bool         // stream: it is one on all hosts of Config.Cluster
 
 	Root     string          // hostdir: the folder on the host
 	Backend  storage.Backend // backend

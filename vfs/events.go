@@ -39,7 +39,10 @@ type SubscribeOptions struct {
 }
 
 // Subscription is a queue of events.
-type Subscription struct{ queue *eventbus.Subscription[Event] }
+type Subscription struct {
+	queue  *eventbus.Subscription[Event]
+	member *member
+}
 
 // Subscribe returns the events at prefix and below, from now on, that the
 // caller's profile lets it see. The prefix need not exist yet.
@@ -51,10 +54,15 @@ func (c Client) Subscribe(ctx context.Context, prefix string, opts SubscribeOpti
 	if at, err := c.resolve(ctx, normal, true); err == nil {
 		normal = at.subject()
 	}
+	normal = path.Clean(normal)
 	filter := func(_ string, e Event) bool {
+		if e.Kind == EventOverflow {
+			return e.Path == normal
+		}
 		return (!opts.SkipOwnOrigin || e.Origin != c.who.Origin) && (!c.who.limited || c.seesPath(e.Path, e.IsDir))
 	}
-	return &Subscription{c.fs.events.Subscribe(path.Clean(normal), eventbus.Options[Event]{Buffer: opts.Buffer, Filter: filter})}, nil
+	queue := c.fs.events.Subscribe(normal, eventbus.Options[Event]{Buffer: opts.Buffer, Filter: filter})
+	return c.fs.member.track(normal, &Subscription{queue: queue}), nil
 }
 
 // Next waits for the next event. It fails with EBADF once the subscription or
@@ -73,9 +81,12 @@ func (s *Subscription) Next(ctx context.Context) (Event, error) {
 }
 
 // Close ends the subscription.
-func (s *Subscription) Close() { s.queue.Close() }
+func (s *Subscription) Close() {
+	s.member.untrack(s)
+	s.queue.Close()
+}
 
-func (c Client) publish(kind EventKind, path string, isDir bool) {
+func (c Client) publishHere(kind EventKind, path string, isDir bool) {
 	c.fs.events.Publish(path, Event{Path: path, Kind: kind, IsDir: isDir, Origin: c.who.Origin})
 }
 
@@ -85,15 +96,15 @@ func (f *FileSystem) announce(old *table, d *draft) {
 		return
 	}
 	for _, e := range slices.Backward(newPaths(d.removed, d.table)) {
-		f.publish(EventRemove, e.Path, e.IsDir)
+		f.publishHere(EventRemove, e.Path, e.IsDir)
 	}
 	for _, e := range newPaths(d.added, old) {
-		f.publish(EventCreate, e.Path, e.IsDir)
+		f.publishHere(EventCreate, e.Path, e.IsDir)
 	}
 	for _, m := range d.added {
 		previous, ok := old.routes.Get(m.pattern)
 		if ok && m.announced() && !m.perms.mode.IsDir() && previous.id != m.id && m.entry.Kind != KindRendered {
-			f.publish(EventWrite, m.pattern.String(), false)
+			f.publishHere(EventWrite, m.pattern.String(), false)
 		}
 	}
 }

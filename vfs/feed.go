@@ -28,7 +28,7 @@ func (f *feed) run() {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.MaxInterval = 200*time.Millisecond, 30*time.Second
 	for {
-		delivered, err := f.connect()
+		delivered, err := f.connectAlone()
 		if f.ctx.Err() != nil {
 			return
 		}
@@ -49,19 +49,60 @@ func (f *feed) run() {
 	}
 }
 
-func (f *feed) connect() (delivered bool, err error) {
+// connectAlone lets one host at a time feed a shared stream, or each record
+// would be stored once for every host.
+func (f *feed) connectAlone() (delivered bool, err error) {
+	if !f.queue.shared {
+		return f.connect(f.ctx)
+	}
+	lease, done, err := f.fs.member.turn(f.ctx, f.queue.path, 1)
+	for ; err != nil; lease, done, err = f.fs.member.turn(f.ctx, f.queue.path, 1) {
+		if !f.pause(f.ctx) { // the provider is not to blame, and /sys/status tells of the cluster
+			return false, err
+		}
+	}
+	defer done()
+	ctx, cancel := context.WithCancel(f.ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-lease.Done():
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	if delivered, err = f.connect(ctx); lease.Err() != nil {
+		err = nil
+	}
+	return delivered, err
+}
+
+// pause waits before the cluster is tried again, and reports whether ctx lasts.
+func (*feed) pause(ctx context.Context) bool {
+	select {
+	case <-time.After(200 * time.Millisecond):
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
+}
+
+func (f *feed) connect(ctx context.Context) (delivered bool, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = Errorf(syscall.EIO, "the provider crashed: %v", fault)
 		}
 	}()
 	req := Request{Action: f.action, Params: noParams, MaxResponse: f.fs.config.Limits.Response}
-	err = f.provider.impl.(Feeder).Feed(f.ctx, req, func(record []byte) error {
+	err = f.provider.impl.(Feeder).Feed(ctx, req, func(record []byte) error {
 		if !delivered {
 			delivered = true
 			f.provider.state.outage.Store(nil)
 		}
-		err := f.queue.put(f.ctx, f.fs.Client, slices.Concat(record, []byte("\n")))
+		line := slices.Concat(record, []byte("\n"))
+		err := f.queue.put(ctx, f.fs.Client, line)
+		for Code(err) == syscall.EHOSTDOWN && f.pause(ctx) {
+			err = f.queue.put(ctx, f.fs.Client, line)
+		}
 		// Nobody can be told to write again, and hanging up would lose more.
 		if code := Code(err); code == syscall.ENOSPC || code == syscall.EFBIG {
 			if refused := f.queue.refused.Add(1); refused&(refused-1) == 0 {

@@ -23,6 +23,7 @@ type FileSystem struct {
 	locks   *flock.Table[string]
 	events  *eventbus.Bus[Event]
 	actions actionGate
+	member  *member
 	runners *runners
 
 	// editing orders changes of the table, and guards the fields below.
@@ -50,6 +51,7 @@ func NewFileSystem(config Config) (*FileSystem, error) {
 	f.handles.budget = int64(config.MaxOpenHandles)
 	f.Client = f.As(f.Owner())
 	f.table.Store(&table{})
+	f.join()
 	f.editing.Lock()
 	defer f.editing.Unlock()
 	return f, f.install(draftOf(Tree{}, config))
@@ -74,6 +76,7 @@ func (f *FileSystem) Shutdown(ctx context.Context) error {
 			}
 		}
 		f.locks.Close()
+		defer f.member.depart()()
 		close(f.runners.closed)
 	}
 	err := f.actions.close(ctx)

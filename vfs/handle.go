@@ -129,7 +129,7 @@ func (h *Handle) ReadAt(ctx context.Context, p []byte, off int64) (n int, err er
 // After any other failure the handle accepts no more.
 func (h *Handle) WriteAt(ctx context.Context, p []byte, off int64) (n int, err error) {
 	start := h.client.begin()
-	if err = h.usable(writes(h.flag), off); err == nil && len(p) > 0 {
+	if err = h.writable(off); err == nil && len(p) > 0 {
 		n, err = h.file.writeAt(ctx, p, off)
 	}
 	return n, h.client.end(OpWrite, h.at.path, h.at, start, err)
@@ -143,7 +143,7 @@ func (h *Handle) Commit(ctx context.Context) error {
 		return nil
 	}
 	start := h.client.begin()
-	err := h.usable(true, 0)
+	err := h.writable(0)
 	if err == nil {
 		err = h.file.commit(ctx)
 	}

@@ -18,14 +18,34 @@ type LockOptions struct {
 
 // Locker holds advisory locks for one owner, such as a connection. All front
 // ends share one table, in which a lock belongs to a real path.
+//
+// In a [Cluster] all hosts share it. If this host is cut off for too long its
+// locks are lost, and until they are unlocked the holder's actions and changes
+// fail with EHOSTDOWN.
 type Locker struct {
 	client Client
-	owner  *flock.Owner[string]
+	owner  LockOwner
 	held   sync.Map // each path as it was given, to its real path
+
+	// These are set only in a cluster.
+	leased  LeasedOwner // the same as owner
+	session *uint64     // the holder's own, if it has any
 }
 
 // NewLocker returns a locker that holds nothing. Close it to release its locks.
-func (c Client) NewLocker() *Locker { return &Locker{client: c, owner: c.fs.locks.NewOwner()} }
+func (c Client) NewLocker() *Locker {
+	if c.fs.member == nil {
+		return &Locker{client: c, owner: c.fs.locks.NewOwner()}
+	}
+	l := &Locker{client: c, leased: c.fs.member.NewLockOwner()}
+	l.owner = l.leased
+	if c.who.Sessions != nil {
+		if sessions := c.who.Sessions(); len(sessions) > 0 {
+			l.session = &sessions[0]
+		}
+	}
+	return l
+}
 
 // Lock locks an existing path, or converts the lock that is held on it. Waiters
 // are served in order, for at most [Config.LockTimeout].
@@ -47,9 +67,12 @@ func (l *Locker) lock(ctx context.Context, at place, opts LockOptions) (err erro
 	if opts.Shared {
 		mode = flock.Shared
 	}
-	if opts.NoWait {
-		err = l.owner.TryLock(at.subject(), mode)
-	} else {
+	switch {
+	case l.leased != nil:
+		err = l.lockAcrossHosts(ctx, at.subject(), mode, opts.NoWait)
+	case opts.NoWait:
+		err = l.owner.(*flock.Owner[string]).TryLock(at.subject(), mode)
+	default:
 		err = l.owner.Lock(ctx, at.subject(), mode)
 	}
 	switch {
@@ -59,6 +82,21 @@ func (l *Locker) lock(ctx context.Context, at place, opts LockOptions) (err erro
 		return Errorf(syscall.ETIMEDOUT, "the lock was not free within %v; try later, or raise lockTimeout", l.client.fs.config.LockTimeout)
 	case errors.Is(err, flock.ErrClosed):
 		return errClosed
+	}
+	return err
+}
+
+func (l *Locker) lockAcrossHosts(ctx context.Context, key string, mode flock.Mode, noWait bool) error {
+	m := l.client.fs.member
+	m.lockers.Store(l, nil)
+	err := m.wait(ctx, flock.ErrClosed, func(ctx context.Context) error {
+		if noWait {
+			return l.leased.TryLock(ctx, key, mode)
+		}
+		return l.leased.Lock(ctx, key, mode)
+	})
+	if errors.Is(err, flock.ErrClosed) && m.serving.Err() == nil {
+		m.lockers.Delete(l)
 	}
 	return err
 }
@@ -73,15 +111,24 @@ func (l *Locker) Unlock(ctx context.Context, path string) bool {
 }
 
 // Close releases every lock, and fails the attempts that are waiting.
-func (l *Locker) Close() { l.owner.Close() }
+func (l *Locker) Close() {
+	l.owner.Close()
+	if l.leased != nil {
+		l.client.fs.member.lockers.Delete(l)
+	}
+}
 
 // Locked tells how many owners hold a lock on path, and whether it is shared.
+// It tells of none while the cluster cannot be reached.
 func (c Client) Locked(ctx context.Context, path string) (holders int, shared bool) {
 	at, err := c.resolve(ctx, path, true)
 	if err != nil {
 		return 0, false
 	}
 	mode, holders := c.fs.locks.Held(at.subject())
+	if m := c.fs.member; m != nil && m.Health() == nil {
+		mode, holders, _ = m.Held(ctx, at.subject()) // a write that needs no cluster must not fail with it
+	}
 	return holders, holders > 0 && mode == flock.Shared
 }
 
@@ -104,8 +151,9 @@ func (h *Handle) Lock(ctx context.Context, opts LockOptions) error {
 // Unlock releases the handle's lock, if it has one.
 func (h *Handle) Unlock() {
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.locker != nil {
-		h.locker.owner.Unlock(h.at.subject())
+	locker := h.locker
+	h.mu.Unlock()
+	if locker != nil {
+		locker.owner.Unlock(h.at.subject())
 	}
 }

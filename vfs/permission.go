@@ -76,5 +76,5 @@ func (c Client) mayChange(at place) error {
 	case c.who.limited && !c.permits(at, profileWrite):
 		return errProfile
 	}
-	return nil
+	return c.fenced(at.path)
 }

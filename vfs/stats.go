@@ -29,9 +29,10 @@ func (f *FileSystem) Stats() (samples []Sample) {
 	}
 	for route := range t.routes.All() {
 		if s, ok := route.Value.node.(*stream); ok {
-			records += uint64(s.queue.records.Len())
-			held += uint64(s.queue.records.Weight())
-			dropped += s.queue.records.Dropped() + s.queue.refused.Load()
+			usage := s.queue.records.Usage()
+			records += usage.Records
+			held += usage.Bytes
+			dropped += usage.Dropped + s.queue.refused.Load()
 		}
 	}
 	add("mounts", "Mounts in the tree.", "", uint64(t.routes.Len()))

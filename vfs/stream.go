@@ -1,17 +1,18 @@
 package vfs
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
 
-	"github.com/skills-fs/skills-fs/eventbus"
 	"github.com/skills-fs/skills-fs/ringbuf"
 )
 
@@ -42,12 +43,12 @@ type stream struct {
 
 // streamQueue is the part of a stream that outlives a change of its mount.
 type streamQueue struct {
-	path      string
-	records   *ringbuf.Buffer[[]byte] // each with its newline
-	followers *eventbus.Bus[[]byte]
-	capacity  atomic.Int64
-	changed   atomic.Int64  // when, in Unix nanoseconds
-	refused   atomic.Uint64 // the records of a feed that did not fit
+	path     string
+	records  Queue
+	shared   bool
+	capacity atomic.Int64
+	changed  atomic.Int64  // when, in Unix nanoseconds
+	refused  atomic.Uint64 // the records of a feed that did not fit
 }
 
 func checkStream(c *entryCheck) {
@@ -73,24 +74,23 @@ func checkStream(c *entryCheck) {
 
 func buildStream(b builder, m *mount, previous node) (node, error) {
 	s := &stream{entry: m.entry}
-	if old, ok := previous.(*stream); ok {
+	switch old, ok := previous.(*stream); {
+	case ok && old.queue.shared == m.entry.Shared:
 		s.queue = old.queue
-	} else {
-		q := &streamQueue{path: m.entry.Path, followers: eventbus.New[[]byte]()}
-		q.records = ringbuf.New(ringbuf.Options[[]byte]{
-			Capacity: s.capacity(), Mode: backpressures[m.entry.Backpressure],
-			Weight: recordWeight, OnPut: func(record []byte) { q.followers.Publish("/", record) },
-		})
-		q.capacity.Store(s.capacity())
-		s.queue = q
+	case !m.entry.Shared:
+		s.queue = &streamQueue{path: m.entry.Path, records: newLocalQueue(s.capacity(), backpressures[m.entry.Backpressure])}
+		s.queue.capacity.Store(s.capacity())
+	case b.fs.member == nil:
+		return nil, Errorf(syscall.EINVAL, "a shared stream needs a cluster; configure one, or remove shared")
+	default:
+		s.queue = &streamQueue{path: m.entry.Path, records: b.fs.member.Queue(m.entry.Path, s.capacity(), backpressures[m.entry.Backpressure]), shared: true}
+		s.queue.capacity.Store(s.capacity())
 	}
 	if m.entry.Provider != "" {
 		s.feed = newFeed(b.fs, b.providers[m.entry.Provider], m.entry.Read, s.queue)
 	}
 	return s, nil
 }
-
-func recordWeight(record []byte) int64 { return int64(len(record)) }
 
 func (s *stream) capacity() int64 { return cmp.Or(s.entry.Capacity, 1<<20) }
 
@@ -108,7 +108,6 @@ func (s *stream) stop(successor node) {
 	}
 	if next, ok := successor.(*stream); !ok || next.queue != s.queue {
 		s.queue.records.Close()
-		s.queue.followers.Close()
 	}
 }
 
@@ -154,12 +153,9 @@ type streamPeek struct{ queue *streamQueue }
 
 func (p streamPeek) describe(place) (int64, time.Time) { return NominalSize, p.queue.lastChange() }
 
-func (p streamPeek) view(context.Context, Client, place) (data []byte, err error) {
-	data = make([]byte, 0, p.queue.records.Weight())
-	for _, record := range p.queue.records.Snapshot() {
-		data = append(data, record...)
-	}
-	return data, nil
+func (p streamPeek) view(ctx context.Context, _ Client, _ place) ([]byte, error) {
+	records, err := p.queue.records.Snapshot(ctx)
+	return bytes.Join(records, nil), err
 }
 
 type viewMode uint8
@@ -188,27 +184,35 @@ func (at place) takes() bool {
 
 func (v streamView) describe(place) (int64, time.Time) { return 0, v.queue.lastChange() }
 
-func (v streamView) open(_ context.Context, c Client, _ place, flag int, _ fs.FileMode) (file, error) {
-	return newStreamFile(v, c, flag), nil
+func (v streamView) open(ctx context.Context, c Client, _ place, flag int, _ fs.FileMode) (file, error) {
+	f := newStreamFile(v, c)
+	return f, f.begin(ctx, flag)
 }
 
-func (v streamView) view(ctx context.Context, c Client, _ place) (data []byte, err error) {
-	f := newStreamFile(v, c, os.O_RDONLY)
+func (v streamView) view(ctx context.Context, c Client, _ place) ([]byte, error) {
+	f := newStreamFile(v, c)
+	if err := f.begin(ctx, os.O_RDONLY); err != nil {
+		return nil, err
+	}
 	defer f.release() //nolint:errcheck // it cannot fail
-	record, err := f.next(ctx)
-	if errors.Is(err, io.EOF) {
+	first, err := f.next(ctx)
+	switch {
+	case errors.Is(err, io.EOF):
 		return nil, nil
+	case err != nil || v.mode == followView:
+		return first.Data, err
 	}
-	data = append(data, record...)
-	for more := v.queue.records.Len(); err == nil && more > 0 && v.mode != followView; more-- {
-		record, _ = v.queue.records.TryTake()
-		data = append(data, record...)
+	rest, _ := f.rest(ctx) // if it fails it has taken nothing, and the first is an answer
+	first.acknowledge()
+	rest.acknowledge()
+	if len(rest.Data) == 0 {
+		return first.Data, nil
 	}
-	return data, err
+	return slices.Concat(first.Data, rest.Data), nil
 }
 
 func (v streamView) writeWhole(ctx context.Context, c Client, _ place, in content, _ WriteOptions) ([]byte, error) {
-	f := newStreamFile(v, c, os.O_WRONLY)
+	f := newStreamFile(v, c)
 	_, err := io.Copy(writerFunc(func(p []byte) (int, error) { return f.writeAt(ctx, p, 0) }), in.reader())
 	if err == nil {
 		err = f.commit(ctx)

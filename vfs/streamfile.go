@@ -18,13 +18,13 @@ import (
 type streamFile struct {
 	streamView
 	client    Client
-	following *eventbus.Subscription[[]byte]
+	following Follower
 
 	reading turn // held through a read; guards budget
 	budget  int  // the records left before a taking view ends; -1 before the first
 
 	mu        sync.Mutex // guards the three below
-	record    []byte     // the record being read
+	record    Taken      // the one being read, or last read
 	delivered int
 	released  bool
 
@@ -35,31 +35,30 @@ type streamFile struct {
 	hasPartial atomic.Bool
 }
 
-func newStreamFile(v streamView, c Client, flag int) *streamFile {
-	f := &streamFile{streamView: v, client: c, reading: newTurn(), writing: newTurn(), budget: -1}
-	if v.mode == followView && reads(flag) {
-		f.following = v.queue.followers.Subscribe("/", eventbus.Options[[]byte]{
-			Buffer: 1 << 20, Weight: recordWeight, MaxWeight: max(v.queue.capacity.Load(), 4<<20),
-		})
+func newStreamFile(v streamView, c Client) *streamFile {
+	return &streamFile{streamView: v, client: c, reading: newTurn(), writing: newTurn(), budget: -1}
+}
+
+// begin does the part of opening that can fail.
+func (f *streamFile) begin(ctx context.Context, flag int) (err error) {
+	// A shell cannot see an error from close, nor HTTP one after its headers.
+	if f.queue.shared {
+		err = f.client.fs.member.Health()
 	}
-	return f
+	if err == nil && f.mode == followView && reads(flag) {
+		f.following, err = f.queue.records.Follow(ctx, max(f.queue.capacity.Load(), 4<<20))
+	}
+	return err
 }
 
 // next returns the view's next record, or io.EOF.
-func (f *streamFile) next(ctx context.Context) (record []byte, err error) {
+func (f *streamFile) next(ctx context.Context) (record Taken, err error) {
+	if err := f.client.fenced(f.queue.path); err != nil && f.mode != followView {
+		return record, err
+	}
 	switch f.mode {
 	case takeView:
-		// Counting first lets the view end, however fast the stream is refilled.
-		if f.budget < 0 {
-			f.budget = f.queue.records.Len()
-		}
-		ok := false
-		if f.budget--; f.budget >= 0 {
-			record, ok = f.queue.records.TryTake()
-		}
-		if !ok {
-			f.budget, err = -1, io.EOF
-		}
+		record, err = f.nextCounted(ctx)
 	case waitView:
 		record, err = f.queue.records.Take(ctx)
 	case followView:
@@ -67,51 +66,98 @@ func (f *streamFile) next(ctx context.Context) (record []byte, err error) {
 		if event, err = f.following.Next(ctx); event.Lost > 0 {
 			err = Errorf(syscall.EPIPE, "this reader fell behind and missed %d records", event.Lost)
 		}
-		record = event.Value
+		record.Data = event.Value
 	}
-	if errors.Is(err, ringbuf.ErrClosed) || errors.Is(err, eventbus.ErrClosed) {
+	if err != nil && (errors.Is(err, ringbuf.ErrClosed) || errors.Is(err, eventbus.ErrClosed)) {
 		err = io.EOF
 	}
 	return record, err
 }
 
+// nextCounted counts first, which lets the view end however fast the stream is refilled.
+func (f *streamFile) nextCounted(ctx context.Context) (record Taken, err error) {
+	if f.budget < 0 {
+		n, err := f.queue.records.Len(ctx)
+		if err != nil {
+			return record, err
+		}
+		f.budget = n
+	}
+	if f.budget > 0 {
+		if record, err = f.queue.records.TryTake(ctx, 1); err != nil {
+			return record, err
+		}
+	}
+	if f.budget--; len(record.Data) == 0 {
+		f.budget, err = -1, io.EOF
+	}
+	return record, err
+}
+
+// rest takes all that is there.
+func (f *streamFile) rest(ctx context.Context) (Taken, error) {
+	n, err := f.queue.records.Len(ctx)
+	if err != nil {
+		return Taken{}, err
+	}
+	return f.queue.records.TryTake(ctx, n)
+}
+
+func (t Taken) acknowledge() {
+	if t.Receipt != nil {
+		t.Receipt.Acknowledge()
+	}
+}
+
+// readAt acknowledges a record when its reader comes back for more: only that
+// shows that the front end has handed it over.
 func (f *streamFile) readAt(ctx context.Context, p []byte, _ int64) (int, error) {
 	if err := f.reading.take(ctx); err != nil {
 		return 0, err
 	}
 	defer f.reading.give()
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.delivered == len(f.record) {
-		f.record, f.delivered = nil, 0
+	if f.delivered == len(f.record.Data) {
+		last := f.detach()
 		f.mu.Unlock()
+		last.acknowledge()
 		record, err := f.next(ctx)
-		f.mu.Lock()
 		if err != nil {
 			return 0, err
 		}
+		f.mu.Lock()
 		f.record = record
 	}
 	if f.released {
-		f.putBack()
+		f.mu.Unlock()
+		f.unread()
 		return 0, errClosed
 	}
-	n := copy(p, f.record[f.delivered:])
+	n := copy(p, f.record.Data[f.delivered:])
 	f.delivered += n
+	f.mu.Unlock()
 	return n, nil
+}
+
+// detach needs f.mu.
+func (f *streamFile) detach() (record Taken) {
+	record, f.record, f.delivered = f.record, Taken{}, 0
+	return record
 }
 
 func (f *streamFile) unread() {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.putBack()
+	record := f.detach()
+	f.mu.Unlock()
+	f.putBack(record)
 }
 
-func (f *streamFile) putBack() {
-	if f.record != nil && f.mode != followView {
-		f.queue.records.Unread(f.record)
+func (f *streamFile) putBack(t Taken) {
+	if t.Receipt != nil {
+		t.Receipt.Return()
+	} else if local, ok := f.queue.records.(*localQueue); ok && t.Data != nil && f.mode != followView {
+		local.Unread(t.Data)
 	}
-	f.record, f.delivered = nil, 0
 }
 
 // writeAt stores each line that p completes. What it does not count as written
@@ -170,15 +216,23 @@ func (f *streamFile) commit(ctx context.Context) error {
 	return err
 }
 
-// release returns a record of which only a part was read.
+// release acknowledges a record that was read whole, and returns any other.
 func (f *streamFile) release() error {
 	if f.following != nil {
 		f.following.Close()
 	}
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.released = true; f.delivered < len(f.record) {
-		f.putBack()
+	f.released = true
+	whole := f.delivered == len(f.record.Data)
+	record := f.record
+	if !whole || record.Receipt != nil {
+		f.detach()
+	}
+	f.mu.Unlock()
+	if whole {
+		record.acknowledge()
+	} else {
+		f.putBack(record)
 	}
 	return nil
 }

@@ -67,7 +67,7 @@ func renderStatus(_ context.Context, c Client, _ string) ([]byte, error) {
 	for _, p := range c.visibleProviders() {
 		providers[p.id] = p.status()
 	}
-	text, err := json.MarshalIndent(map[string]any{"providers": providers}, "", "  ")
+	text, err := json.MarshalIndent(c.fs.member.withStatus(map[string]any{"providers": providers}), "", "  ")
 	return append(text, '\n'), err
 }
 
