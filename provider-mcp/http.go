@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -90,18 +91,12 @@ func (c *carrier) RoundTrip(req *http.Request) (*http.Response, error) {
 	if resp.StatusCode >= 300 {
 		status = resp.StatusCode
 	}
-	// The protocol says 404. Servers built on the TypeScript SDK's examples say 400.
-	forgotten := req.Header.Get("Mcp-Session-Id") != "" && (status == http.StatusNotFound || status == http.StatusBadRequest)
 	body := &tappedBody{
 		ReadCloser: resp.Body, tap: t, done: done,
 		events: strings.HasPrefix(strings.ToLower(resp.Header.Get("Content-Type")), "text/event-stream"),
-		kept:   status == 0 && t == tapIn(ctx),
+		kept:   t == tapIn(ctx), status: status, inSession: req.Header.Get("Mcp-Session-Id") != "",
 	}
-	t.note(func(s *sighting) {
-		if s.status, s.forgotten = status, forgotten; body.kept {
-			t.bodies = append(t.bodies, body)
-		}
-	})
+	t.note(func(*sighting) { t.bodies = append(t.bodies, body) })
 	resp.Body = body
 	return resp, nil
 }
@@ -114,7 +109,8 @@ type tappedBody struct {
 	tap          *tap
 	done         func()
 	events, kept bool
-	size         int
+	inSession    bool
+	status, size int    // status is zero for 2xx
 	data         []byte // guarded by the tap's lock
 }
 
@@ -137,6 +133,17 @@ func (b *tappedBody) Close() error {
 	defer b.done()
 	return b.ReadCloser.Close()
 }
+
+func (b *tappedBody) report(s *sighting) {
+	if s.status = b.status; b.status == 0 && s.result == nil {
+		s.result = b.result()
+	}
+	// The protocol says 404, but many servers say 400 and "No valid session ID".
+	s.forgotten = b.inSession && (b.status == http.StatusNotFound ||
+		b.status == http.StatusBadRequest && forgottenSession.Match(b.data))
+}
+
+var forgottenSession = regexp.MustCompile(`(?i)session|not initialized`)
 
 func (b *tappedBody) result() json.RawMessage {
 	if !b.events {

@@ -47,7 +47,7 @@ func TestFailedRequestIsNeverRepeated(t *testing.T) {
 				} else if status == 0 {
 					panic(http.ErrAbortHandler)
 				} else {
-					w.WriteHeader(status)
+					http.Error(w, "No valid session ID provided", status)
 				}
 			})))
 			m.refuses("t", "{}", want.code, want.reason)

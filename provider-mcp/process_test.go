@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,6 +48,18 @@ func TestServerThatIsDownAtStartAppearsLater(t *testing.T) {
 	assert.NoError(t, m.p.Health())
 }
 
+func TestRestartsBackOff(t *testing.T) {
+	journal := filepath.Join(t.TempDir(), "journal")
+	synctest.Test(t, func(t *testing.T) {
+		mount(t, Config{Command: []string{"sh", "-c", `echo >> "$0"`, journal}})
+		time.Sleep(3 * time.Minute)
+	})
+	starts, err := os.ReadFile(journal)
+	require.NoError(t, err)
+	// Nine pauses double from 0.1 s and take 51 s, the rest take 30 s, and each may be a fifth off.
+	assert.InDelta(t, 14, len(starts), 1)
+}
+
 func TestFailedStartSaysWhy(t *testing.T) {
 	for want, cfg := range map[string]Config{
 		"working directory does not exist":                       {Command: []string{"sh"}, Dir: filepath.Join(t.TempDir(), "gone")},
@@ -60,9 +74,12 @@ func TestResultsHoldNoCredential(t *testing.T) {
 	t.Setenv("INHERITED_TOKEN", "ghp_0123456789abcdefghij")
 	cfg := program("sdk")
 	cfg.Env["DB_PASSWORD"], cfg.Env["DB_USER"], cfg.Env["DB"] = "postgres", "postgres", "pg://app:hunter2@db/x"
+	cfg.Env["TOKEN_URL"] = "https://localhost/oauth/token"
+	t.Setenv("BOT", "swordfish")
 	m := mount(t, cfg)
+	m.p.Conceal(map[string]string{"BOT": "swordfish"})
 	assert.Subset(t, strings.Split(m.call("environment", "{}"), "\n"),
-		[]string{"INHERITED_TOKEN=***", "DB_PASSWORD=***", "DB_USER=postgres", "DB=pg://app:***@db/x", "FIXTURE=sdk"})
+		[]string{"INHERITED_TOKEN=***", "DB_PASSWORD=***", "DB_USER=postgres", "DB=pg://app:***@db/x", "BOT=***", "TOKEN_URL=https://localhost/oauth/token"})
 }
 
 // ended counts a zombie, which a container's first process may never collect.

@@ -84,6 +84,17 @@ func (s *state) health() error {
 	return nil
 }
 
+// Conceal names variables of this process that hold secrets, though their names
+// do not say so. The server inherits them, and where it prints one after its name,
+// the value is masked. Each call replaces the last.
+func (p *Provider) Conceal(variables map[string]string) {
+	more := &secrets{}
+	for name, value := range variables {
+		more.afterName(name, value)
+	}
+	p.secrets.concealed.Store(more)
+}
+
 // Timeout is the deadline for mounts that set none.
 func (p *Provider) Timeout() time.Duration { return p.cfg.Timeout }
 

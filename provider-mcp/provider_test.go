@@ -46,6 +46,9 @@ func TestToolsAreActionFiles(t *testing.T) {
 		m.call("send", `{"id": 9007199254740993}`)
 		assert.Equal(t, `{"id":9007199254740993}`, m.cat("send"))
 
+		_, err := m.p.Call(t.Context(), vfs.Request{Action: "tool:send", Intent: vfs.IntentWrite, Params: []byte("{bad")})
+		assert.ErrorIs(t, err, syscall.EINVAL)
+
 		assert.Equal(t, "{}", m.cat("search"))
 		m.call("search", `{"q": "x"}`)
 		assert.Equal(t, `{"q":"x"}`, m.cat("search"))

@@ -50,6 +50,7 @@ var answerCodes = map[int64]syscall.Errno{
 
 func (l *link) explain(ctx context.Context, seen sighting, err error) (failure *vfs.Error, mayHaveRun bool) {
 	answer := answerIn(err)
+	_, malformed := errors.AsType[*json.MarshalerError](err)
 	switch {
 	case seen.tooLarge:
 		return vfs.Errorf(syscall.EFBIG, "the MCP server's answer is larger than the limit; ask for less"), true
@@ -74,6 +75,8 @@ func (l *link) explain(ctx context.Context, seen sighting, err error) (failure *
 		return vfs.Errorf(code, "the MCP server answered: %s", l.secrets.quote(fmt.Sprintf("%s %s", answer.Message, answer.Data))), false
 	case err == nil:
 		return vfs.Errorf(syscall.EIO, "the MCP server's answer holds no result"), true
+	case malformed:
+		return vfs.Errorf(syscall.EINVAL, "the arguments are not JSON, or nest too deep; nothing was sent"), false
 	case !seen.sent:
 		l.lose(err)
 		return vfs.Errorf(syscall.EHOSTDOWN, "the MCP server is down: %s; nothing was sent", l.whyLost()), false

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"unicode"
 )
 
@@ -24,7 +24,11 @@ const (
 	minInResult = 16
 )
 
-var credentialName = regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE)S?($|[_-])|(KEY|CREDENTIALS?|AUTHORIZATION|COOKIE|(^|[_-])(PASS|PW|PAT|AUTH))$`)
+var (
+	credentialName = regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE)($|[_-])|(KEY|CREDENTIALS?|AUTHORIZATION|COOKIE|(^|[_-])(PASS|PW|PAT|AUTH))$`)
+	// aboutCredential is the end of a name such as TOKEN_URL.
+	aboutCredential = regexp.MustCompile(`(?i)[_-](URL|URI|ENDPOINT|NAME|ID|TYPE|FILE|DIR|PATH|LIMIT)$`)
+)
 
 // secrets knows what must not be shown. An error shows no value of Env, of a
 // header or of the URL. A result must stay as it is but for credentials, which a
@@ -32,6 +36,7 @@ var credentialName = regexp.MustCompile(`(?i)(TOKEN|SECRET|PASSWORD|PASSWD|PASSP
 type secrets struct {
 	inErrors, inResults []string // each the longest first
 	named               []namedSecret
+	concealed           atomic.Pointer[secrets] // see [Provider.Conceal]
 }
 
 type namedSecret struct {
@@ -99,10 +104,12 @@ func (s *secrets) consider(name, value string) {
 			s.credential("Basic", base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
 		}
 	}
-	if credentialName.MatchString(name) && !filepath.IsAbs(value) {
-		s.credential(name, strings.TrimSpace(value))
-	} else if credentialName.MatchString(name) {
+	switch {
+	case !credentialName.MatchString(name) || aboutCredential.MatchString(name):
+	case filepath.IsAbs(value):
 		s.afterName(name, value) // it may be the place of a key, or a key in base64
+	default:
+		s.credential(name, strings.TrimSpace(value))
 	}
 }
 
@@ -141,6 +148,9 @@ func (s *secrets) scrub(text string) string {
 	for _, secret := range s.inResults {
 		text = strings.ReplaceAll(text, secret, mask)
 	}
+	if more := s.concealed.Load(); more != nil {
+		text = more.scrub(text)
+	}
 	for _, n := range s.named {
 		if strings.Contains(text, n.name) {
 			text = n.pattern.ReplaceAllString(text, "${1}"+mask)
@@ -162,34 +172,6 @@ func (s *secrets) line(text string) string {
 func (s *secrets) quote(text string) string {
 	if text = s.line(text); len(text) > maxQuote {
 		text = text[:maxQuote] + "..."
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
-}
-
-// tail keeps the end of what a server prints, where a traceback names its cause.
-type tail struct {
-	mu   sync.Mutex
-	text []byte // guarded by mu
-}
-
-// tailSize is far more than is shown, so that a secret split by this cut is not.
-const tailSize = 64 << 10
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.text = append(t.text, p[max(len(p)-tailSize, 0):]...); len(t.text) > 2*tailSize {
-		t.text = slices.Delete(t.text, 0, len(t.text)-tailSize)
-	}
-	return len(p), nil
-}
-
-func (t *tail) quote(s *secrets) string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	text := s.line(string(t.text))
-	if extra := len(text) - maxQuote/2; extra > 0 {
-		text = "..." + text[extra:]
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -62,9 +62,7 @@ func (t *tap) finish() sighting {
 		t.release()
 	}
 	for _, body := range t.bodies {
-		if t.seen.result == nil {
-			t.seen.result = body.result()
-		}
+		body.report(&t.seen)
 	}
 	return t.seen
 }

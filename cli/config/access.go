@@ -5,7 +5,7 @@ import "github.com/skills-fs/skills-fs/vfs"
 var userObject = object[vfs.User]{noun: "a user", keys: []key[vfs.User]{
 	field("name", "The name to sign in with.", identifier,
 		func(u *vfs.User) *string { return &u.Name }).require(),
-	field("password", `The password, which also serves as a Bearer token. Best given as "${VARIABLE}".`, filled,
+	field("password", `The password, which also serves as a Bearer token. Best given as "${VARIABLE}".`, notBlank(confidential),
 		func(u *vfs.User) *string { return &u.Password }).require(),
 	field("profile", "The profile that limits this user. Default: the whole tree.", identifier,
 		func(u *vfs.User) *string { return &u.Profile }),

@@ -59,6 +59,8 @@ type Config struct {
 	defined  map[string]*provider // by id; not those of Options.Providers
 	starters []guest
 	stage    *stage
+	// credentials are the variables in passwords and headers, which programs inherit.
+	credentials map[string]string
 }
 
 // HostPath is a file or a folder of the host.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"unicode/utf8"
 )
@@ -9,6 +10,16 @@ import (
 var (
 	// expanded is a string in which variables expand, and that may be a secret.
 	expanded = refine(prose, func(s string, v value) (string, bool) { return v.expand(s, true) })
+	// confidential is expanded text whose variables are credentials, whatever their names.
+	confidential = refine(prose, func(s string, v value) (string, bool) {
+		l := v.source.loader
+		earlier := l.expanded
+		l.expanded = map[string]string{}
+		s, ok := v.expand(s, true)
+		maps.Copy(l.config.credentials, l.expanded)
+		maps.Copy(l.expanded, earlier)
+		return s, ok
+	})
 	// filled is expanded text that must not come out empty.
 	filled = notBlank(expanded)
 	// pathText is like filled, but is no secret.

@@ -53,6 +53,7 @@ func newLoader(opts Options) *loader {
 			FS:             vfs.Config{DefaultUID: uint32(max(os.Getuid(), 0)), DefaultGID: uint32(max(os.Getgid(), 0))},
 			Tree:           vfs.Tree{Providers: map[string]vfs.Provider{}, Profiles: map[string]vfs.Profile{}},
 			WebSocketBatch: 256,
+			credentials:    map[string]string{},
 			defined:        map[string]*provider{},
 		},
 		sizeLimit:      16 << 20,

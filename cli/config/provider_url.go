@@ -40,7 +40,7 @@ var endpoint = refine(filled, func(url string, v value) (string, bool) {
 	return url, v.accepted(tryURL(urlConfig{URL: url}), `write it like "http://localhost:9000/invoke"`)
 })
 
-var headers = pairs(expanded, `each header is written like "Authorization": "Bearer ${TOKEN}"`, func(pair map[string]string) error {
+var headers = pairs(confidential, `each header is written like "Authorization": "Bearer ${TOKEN}"`, func(pair map[string]string) error {
 	return tryURL(urlConfig{URL: "http://localhost", Headers: pair})
 })
 

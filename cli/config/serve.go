@@ -30,6 +30,9 @@ type stage struct {
 func (c *Config) Serve(ctx context.Context, fsys *vfs.FileSystem) error {
 	s := c.stage
 	for _, g := range c.starters {
+		if p, ok := g.instance.(interface{ Conceal(map[string]string) }); ok {
+			p.Conceal(c.credentials)
+		}
 		g.start.Do(func() {
 			g.tried = g.instance.(Starter).Start(fsys.Config().Logger.With("provider", g.id), s.refresh)
 		})
