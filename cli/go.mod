@@ -16,6 +16,7 @@ require (
 	github.com/coder/websocket v1.8.15
 	github.com/dustin/go-humanize v1.1.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
+	github.com/skills-fs/skills-fs/cluster v0.1.0
 	github.com/skills-fs/skills-fs/fuse v0.1.0
 	github.com/skills-fs/skills-fs/httpserve v0.1.0
 	github.com/skills-fs/skills-fs/provider-http v0.1.0
@@ -28,6 +29,7 @@ require (
 	github.com/spf13/pflag v1.1.0
 	github.com/stretchr/testify v1.12.1
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
+	go.uber.org/goleak v1.3.0
 	golang.org/x/net v0.65.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
@@ -40,9 +42,13 @@ require (
 	github.com/google/jsonschema-go v0.4.3 // indirect
 	github.com/itchyny/gojq v0.12.21 // indirect
 	github.com/modelcontextprotocol/go-sdk v1.8.0 // indirect
+	github.com/nats-io/nats.go v1.56.0 // indirect
+	github.com/nats-io/nkeys v0.4.16 // indirect
+	github.com/nats-io/nuid v1.0.1 // indirect
 	github.com/segmentio/asm v1.1.3 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
+	golang.org/x/crypto v0.61.0 // indirect
 	golang.org/x/oauth2 v0.37.0 // indirect
 )
 
@@ -70,7 +76,7 @@ require (
 	github.com/skills-fs/skills-fs/radix v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/ringbuf v0.1.0 // indirect
 	github.com/sony/gobreaker/v2 v2.4.0 // indirect
-	go.yaml.in/yaml/v3 v3.0.6 // indirect
+	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/time v0.16.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
@@ -95,3 +101,5 @@ replace github.com/skills-fs/skills-fs/webdav => ../webdav
 replace github.com/skills-fs/skills-fs/websocket => ../websocket
 
 replace github.com/skills-fs/skills-fs/provider-mcp => ../provider-mcp
+
+replace github.com/skills-fs/skills-fs/cluster => ../cluster

@@ -49,7 +49,7 @@ func (s *service) run(ctx context.Context, call invocation) error {
 	parent := daemon.FindParent()
 	if s.daemon && parent == nil {
 		// The name is fixed because supervisors find the process by it.
-		err := daemon.Start(ctx, slices.Concat([]string{program}, call.argv))
+		err := daemon.Start(ctx, slices.Concat([]string{program}, call.argv), call.Out, call.Err)
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
 			return exitStatus(exit.ExitCode())
 		}

@@ -5,12 +5,13 @@ package daemon
 import (
 	"context"
 	"errors"
+	"io"
 )
 
 var errUnsupported = errors.New("daemons and pid files need a Unix system; run in the foreground, under a service manager")
 
 // Start fails, as this is not Unix.
-func Start(context.Context, []string) error { return errUnsupported }
+func Start(context.Context, []string, io.Writer, io.Writer) error { return errUnsupported }
 
 // Parent is the process that waits in [Start].
 type Parent struct{}

@@ -3,9 +3,12 @@
 package daemon
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -13,36 +16,41 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// marker tells a process that [Start] made it, and that readyFD leads back.
 const (
-	marker  = "SKILLS_FS_DETACHED"
-	readyFD = 3
+	// marker tells a process that [Start] made it.
+	marker = "SKILLS_FS_DETACHED"
+	// ready ends what a daemon prints, on each stream, once it has started.
+	ready = 0
 )
 
 // Start runs this program again with argv, in a session of its own, and waits
-// until that calls [Parent.Detach]. Until then it prints to this process's
-// standard output and error. So if it exits instead it has said why, and the error
-// is an [*exec.ExitError]. When ctx ends it is told to stop.
-func Start(ctx context.Context, argv []string) error {
+// until that calls [Parent.Detach]. What it prints until then goes to stdout and
+// stderr. So if it exits instead it has said why, and the error is an
+// [*exec.ExitError]. When ctx ends it is told to stop.
+func Start(ctx context.Context, argv []string, stdout, stderr io.Writer) error {
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	ready, childEnd, err := os.Pipe()
-	if err != nil {
-		return err
-	}
-	defer ready.Close()
 	child := &exec.Cmd{
 		Path: program, Args: argv, Env: append(os.Environ(), marker+"=1"),
-		Stdout: os.Stdout, Stderr: os.Stderr, ExtraFiles: []*os.File{childEnd},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
-	if err := errors.Join(child.Start(), childEnd.Close()); err != nil {
+	// The daemon never gets this process's own output: a copy left open anywhere
+	// would hang a caller that reads it to the end.
+	out, errOut := child.StdoutPipe()
+	problems, errProblems := child.StderrPipe()
+	if err := errors.Join(errOut, errProblems); err != nil {
+		return err
+	}
+	if err := child.Start(); err != nil {
 		return err
 	}
 	keep := context.AfterFunc(ctx, func() { _ = child.Process.Signal(syscall.SIGTERM) }) // it may have gone
-	if n, _ := ready.Read(make([]byte, 1)); n == 1 && keep() {
+	relayed := make(chan bool)
+	go func() { relayed <- relay(stderr, problems) }()
+	started := relay(stdout, out)
+	if <-relayed && started && keep() {
 		return child.Process.Release()
 	}
 	if err := child.Wait(); err != nil {
@@ -51,8 +59,15 @@ func Start(ctx context.Context, argv []string) error {
 	return errors.New("the daemon was stopped as it started")
 }
 
+// relay passes on what a daemon prints as it starts, and reports whether it has.
+func relay(to io.Writer, from io.Reader) bool {
+	text, err := bufio.NewReader(from).ReadBytes(ready)
+	_, _ = to.Write(bytes.TrimSuffix(text, []byte{ready})) // the daemon runs whether or not anyone listens
+	return err == nil
+}
+
 // Parent is the process that waits in [Start].
-type Parent struct{ ready *os.File }
+type Parent struct{}
 
 // FindParent returns nil unless this process was made by [Start]. Call it once,
 // before running any program, which must not take itself for the daemon.
@@ -61,21 +76,27 @@ func FindParent() *Parent {
 		return nil
 	}
 	_ = os.Unsetenv(marker) // the name is valid
-	syscall.CloseOnExec(readyFD)
-	return &Parent{os.NewFile(readyFD, "parent")}
+	return &Parent{}
 }
 
-// Detach lets go of the parent's output, which its caller may be reading to the
-// end, and of its working folder, and then lets it return.
-func (p *Parent) Detach() error {
+// Detach leaves the working folder, lets the parent return, and discards all
+// that is printed from now on.
+func (*Parent) Detach() error {
 	null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
 	defer null.Close()
-	if err := errors.Join(os.Chdir("/"), unix.Dup2(int(null.Fd()), 1), unix.Dup2(int(null.Fd()), 2)); err != nil {
+	if err := os.Chdir("/"); err != nil {
 		return err
 	}
-	_, err = p.ready.Write([]byte{1})
-	return errors.Join(err, p.ready.Close())
+	for _, fd := range []int{unix.Stdout, unix.Stderr} {
+		if _, err := unix.Write(fd, []byte{ready}); err != nil {
+			return fmt.Errorf("the command that started the daemon has gone: %w", err)
+		}
+		if err := unix.Dup2(int(null.Fd()), fd); err != nil {
+			return err
+		}
+	}
+	return nil
 }
