@@ -49,6 +49,9 @@ func New(opts Options) (*Cluster, error) {
 	return c, nil
 }
 
+// Options returns the options, with their defaults filled in.
+func (c *Cluster) Options() Options { return c.opts }
+
 // Join implements [vfs.Cluster]. It panics if it is called twice.
 func (c *Cluster) Join(host vfs.Host) (leave func()) {
 	if c.host != nil {

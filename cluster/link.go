@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	// grace is how long operations wait for a first connection, or for the move
-	// to another node.
-	grace = time.Second
+	// grace is how long operations wait for the move to another node, and
+	// firstGrace for the outcome of the first attempt to connect.
+	grace      = time.Second
+	firstGrace = 3 * time.Second
 	// patience is how long operations wait for JetStream on a live connection.
 	// Its nodes notice a dead leader within 9 s.
 	patience = 12 * time.Second
@@ -46,7 +47,7 @@ func (l *link) init() {
 }
 
 func errUnreachable(cause error) *vfs.Error {
-	return vfs.Errorf(syscall.EHOSTDOWN, "the cluster cannot be reached (%v); it is being retried, see /sys/status", cause)
+	return vfs.Errorf(syscall.EHOSTDOWN, "the cluster cannot be reached (%w); it is being retried, see /sys/status", cause)
 }
 
 var (
@@ -72,6 +73,9 @@ func (l *link) set(cause error) (flipped bool) {
 
 // graceLeft is how long a link that is down is still waited for.
 func (s *linkState) graceLeft() time.Duration {
+	if errors.Is(s.down, errNoAnswer) {
+		return firstGrace - time.Since(s.since)
+	}
 	return grace - time.Since(s.since)
 }
 

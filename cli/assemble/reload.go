@@ -74,6 +74,7 @@ func (a fixedSettings) changedIn(b fixedSettings) (keys []string) {
 		{"lockTimeout", a.fs.LockTimeout != b.fs.LockTimeout},
 		{"serialQueue", a.fs.SerialQueue != b.fs.SerialQueue},
 		{"limits", a.fs.Limits != b.fs.Limits || a.webSocketBatch != b.webSocketBatch},
+		{"cluster", a.fs.Cluster != b.fs.Cluster},
 		{"skillsRoot", a.skillsRoot != b.skillsRoot},
 	} {
 		if setting.changed {

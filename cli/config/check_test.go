@@ -64,7 +64,7 @@ func TestAMistakeIsNotReportedAgainByItsEffects(t *testing.T) {
 		inMount(`"kind": "api", "providr": "p", "read": "r"`):                             `did you mean "provider"?`,
 		inAPI(`"writeParams": "rav", "flush": {"newline": true}`):                         `did you mean "raw"?`,
 		`{"providers": [{"id": "p", "url": "$NONE"}], ` + feed + `}`:                      "NONE is not set",
-		`{"providers": [{"id": "p", "subject": "a"}], ` + feed + `}`:                      "not supported",
+		`{"providers": [{"id": "p", "subject": "a"}], ` + feed + `}`:                      "needs a \"cluster\"",
 		`{"providers": [{"id": " p ", "url": "http://localhost:1"}], ` + feed + `}`:       "has a space at one end",
 		`{"provider": [], ` + feed + `}`:                                                  `did you mean "providers"?`,
 		`{"includes": ["gone.json"], ` + feed + `}`:                                       "no such file",

@@ -77,7 +77,7 @@ var keysOfKind = map[vfs.Kind][]key[mount]{
 	vfs.KindDir:        {agentsKey},
 	vfs.KindDynamicDir: {providerKey, readKey, cacheKey, timeoutKey, agentsKey},
 	vfs.KindStream: {
-		capacityKey, providerKey, readKey,
+		capacityKey, providerKey, readKey, sharedKey,
 		field("backpressure", `What a write to a full stream does. Default "block".`,
 			oneOf(vfs.BackpressureBlock, vfs.BackpressureDrop, vfs.BackpressureError),
 			func(m *mount) *vfs.Backpressure { return &m.Backpressure }),
@@ -99,7 +99,7 @@ var keysOfKind = map[vfs.Kind][]key[mount]{
 // kind is missing or wrong, which may have any key, so that its other problems
 // show in the same run.
 var mountObjects = func() map[vfs.Kind]*object[mount] {
-	unknown := &object[mount]{noun: "a mount", keys: slices.Clone(commonMountKeys), unsupported: []string{"shared"}}
+	unknown := &object[mount]{noun: "a mount", keys: slices.Clone(commonMountKeys)}
 	objects := map[vfs.Kind]*object[mount]{"": unknown}
 	kindsOf := map[string][]string{}
 	for _, kind := range mountKinds {

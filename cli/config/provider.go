@@ -14,7 +14,7 @@ import (
 var providerTypes []anyProviderType
 
 // unsupportedProviderKeys are refused for as long as no type takes them.
-var unsupportedProviderKeys = []string{"openapi", "subject", "baseUrl"}
+var unsupportedProviderKeys = []string{"openapi", "baseUrl"}
 
 // providerType is a type of provider whose definition is a D. Two equal
 // definitions must make providers that can stand in for each other.

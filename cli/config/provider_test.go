@@ -14,18 +14,18 @@ func TestAddingAProviderTypeIsOneDeclaration(t *testing.T) {
 	t.Cleanup(func() { providerTypes = known })
 	var built []string
 	providerTypes = append(slices.Clone(known), providerType[string]{
-		keys: []key[string]{field("subject", "Where to ask.", word, func(s *string) *string { return s })},
-		build: func(subject string) (vfs.Provider, error) {
-			built = append(built, subject)
+		keys: []key[string]{field("channel", "Where to ask.", word, func(s *string) *string { return s })},
+		build: func(channel string) (vfs.Provider, error) {
+			built = append(built, channel)
 			return &closeCounter{}, nil
 		},
 	})
 
-	c, err := parse(inProvider(`"subject": "chat"`))
+	c, err := parse(inProvider(`"channel": "chat"`))
 	require.NoError(t, err)
 	assert.Equal(t, []string{"chat"}, built)
 	assert.IsType(t, &closeCounter{}, c.Tree.Providers["p"])
 	assert.Len(t, providerSchema()["oneOf"], len(known)+1)
-	_, err = parse(inProvider(`"subjcet": "chat"`))
-	requireProblems(t, err, `did you mean "subject"?`)
+	_, err = parse(inProvider(`"chanenl": "chat"`))
+	requireProblems(t, err, `did you mean "channel"?`)
 }

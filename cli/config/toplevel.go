@@ -11,8 +11,7 @@ import (
 var ownerID = integer[uint32](0, math.MaxUint32-1) // the last one means "nobody in particular" to the kernel
 
 var topLevel = object[loader]{
-	noun:        "the configuration",
-	unsupported: []string{"cluster"},
+	noun: "the configuration",
 	keys: []key[loader]{
 		section("mounts", "The files and folders of the tree.", reference("mount"),
 			func(l *loader) *[]value { return &l.mounts }),
@@ -47,6 +46,7 @@ var topLevel = object[loader]{
 			func(l *loader) *time.Duration { return &l.config.FS.LockTimeout }),
 		setting("serialQueue", "Calls in flight on a serial mount. Default 1.", count,
 			func(l *loader) *int { return &l.config.FS.SerialQueue }),
+		clusterKey,
 		nested("limits", "Bounds on what is accepted and kept.", limitKeys...),
 		field("$schema", "The JSON Schema of this file, for editors.", prose,
 			func(*loader) *string { return new(string) }),
