@@ -1,5 +1,5 @@
 // Package shell runs bash scripts over a [vfs.Client], inside the process. It
-// gives an agent with no mount and no sandbox ls, cat, echo > and some sixty
+// gives an agent with no mount and no sandbox ls, cat, echo > and some eighty
 // other commands, and reaches nothing on the host: no file, program, user or
 // environment variable.
 //

@@ -176,3 +176,17 @@ func TestInterruptStopsOneCommand(t *testing.T) {
 		assert.Empty(t, a.performed())
 	})
 }
+
+func TestManualListsEveryCommand(t *testing.T) {
+	page, err := os.ReadFile("../docs/shell.md")
+	need(t, err)
+	_, table, _ := strings.Cut(string(page), "| For | Commands |")
+	table, _, _ = strings.Cut(table, "\n\n")
+	var listed []string
+	for i, text := range strings.Split(table, "`") {
+		if i%2 == 1 {
+			listed = append(listed, text)
+		}
+	}
+	assert.ElementsMatch(t, shell.Commands(), listed)
+}
