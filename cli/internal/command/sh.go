@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
@@ -49,7 +50,10 @@ func runShell(ctx context.Context, t *tree, call invocation, script *string) err
 	if err := t.open(ctx); err != nil {
 		return err
 	}
-	_ = t.Await(ctx) // a script cannot wait for its mounts; a provider logs its own failure
+	// A script cannot wait for its mounts, but one silent server must not hold up the rest.
+	starting, stopWaiting := context.WithTimeout(ctx, 15*time.Second)
+	_ = t.Await(starting) // a provider logs its own failure
+	stopWaiting()
 	status, err := interpret(ctx, t, call, script)
 	restore() // a second signal ends the process at once
 	if err = errors.Join(err, new(frontEnds).stop(context.Background(), t)); err != nil {
