@@ -242,12 +242,12 @@ func (m mounted) call(name, payload string) string {
 	return result
 }
 
-func (m mounted) refuses(name, payload string, code syscall.Errno, reason string) error {
+func (m mounted) refuses(name, payload string, code syscall.Errno, reason string) (whole string) {
 	m.t.Helper()
 	_, err := m.write(name, payload)
 	assert.ErrorIs(m.t, err, code)
 	assert.ErrorContains(m.t, err, reason)
-	return err
+	return fmt.Sprint(err)
 }
 
 func (m mounted) ls(name string) (names []string) {

@@ -63,8 +63,7 @@ func TestServerThatStopsListening(t *testing.T) {
 	server.Start()
 	m := mount(t, Config{URL: server.URL + "/mcp?key=hunter2"})
 	server.Close()
-	err := m.refuses("t", "{}", syscall.EHOSTDOWN, "nothing was sent")
-	assert.NotContains(t, err.Error(), "hunter2")
+	assert.NotContains(t, m.refuses("t", "{}", syscall.EHOSTDOWN, "nothing was sent"), "hunter2")
 	eventually(t, func() bool { return m.p.Health() != nil })
 }
 

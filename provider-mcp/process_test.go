@@ -22,9 +22,9 @@ func TestServerThatDiesIsRestartedAndNoCallRepeated(t *testing.T) {
 	cfg.Env["JOURNAL"], cfg.Env["DSN"] = journal, "hunter2-dsn"
 	m := mount(t, cfg)
 	first := m.cat("pid")
-	err := m.refuses("crash", "{}", syscall.EIO, "the outcome is unknown")
-	assert.ErrorContains(t, err, "exit status 3")
-	assert.ErrorContains(t, err, "fatal: cannot use ***")
+	reason := m.refuses("crash", "{}", syscall.EIO, "the outcome is unknown")
+	assert.Contains(t, reason, "exit status 3")
+	assert.Contains(t, reason, "fatal: cannot use ***")
 	assert.True(t, m.has("send"), "its files stay")
 
 	eventually(t, func() bool { return m.catError("pid") == nil })

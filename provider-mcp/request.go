@@ -23,7 +23,8 @@ func (l *link) ask(ctx context.Context, req vfs.Request, send func(context.Conte
 	t := newTap(req.MaxResponse)
 	err := send(context.WithValue(ctx, tapKey{}, t))
 	seen := t.finish()
-	if seen.result != nil {
+	// What a tool answers once it is told to stop may be only part of its work.
+	if seen.result != nil && (err == nil || ctx.Err() == nil) {
 		return seen.result, nil // even if the SDK could not decode it
 	}
 	failure, mayHaveRun := l.explain(ctx, seen, err)
