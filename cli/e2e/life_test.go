@@ -216,6 +216,11 @@ func TestOrdinaryUserMountsThroughFusermount(t *testing.T) {
 	s.write("as-user", `set -e
 		trap 'skills-fs stop --pidfile fs.pid 2> /dev/null || true' EXIT
 		test "$(id -u)" != 0
+		program=$(command -v skills-fs)
+		PATH=/missing $program fuse --mountpoint mnt 2>&1 | grep -o 'install the fuse3 package'
+		PATH=/missing $program demo --mountpoint mnt --addr 127.0.0.1:0 --daemon --pidfile fs.pid > said 2>&1
+		grep -c 'Not mounted: .*fuse3\|^  curl ' said
+		skills-fs stop --pidfile fs.pid
 		skills-fs fuse --mountpoint mnt --daemon --pidfile fs.pid > /dev/null
 		grep -c "$PWD/mnt fuse.skills-fs .*user_id=$(id -u)," /proc/mounts
 		echo '{"text":"hello"}' > mnt/general/send
@@ -243,7 +248,9 @@ func TestOrdinaryUserMountsThroughFusermount(t *testing.T) {
 		}
 		script = "unshare --mount --propagation private bash in-namespace"
 	}
-	assert.Equal(t, `1
+	assert.Equal(t, `install the fuse3 package
+4
+1
 {"id":3,"channel":"general","from":"agent","text":"hello"}
 {"channels":2,"messages":2}
 0
