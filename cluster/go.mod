@@ -10,6 +10,8 @@ require (
 	github.com/skills-fs/skills-fs/provider-http v0.1.0
 	github.com/skills-fs/skills-fs/ringbuf v0.1.0
 	github.com/skills-fs/skills-fs/vfs v0.1.0
+	github.com/stretchr/testify v1.12.1
+	go.uber.org/goleak v1.3.0
 	golang.org/x/sync v0.25.0
 )
 

@@ -1,4 +1,5 @@
-// Package vfstest checks an implementation of [storage.Backend].
+// Package vfstest checks an implementation of [storage.Backend], or with
+// [TestStreams] and [TestLocks] one of [vfs.Cluster].
 //
 // [TestBackend] mounts the backend in a filesystem and uses it as callers
 // would, so it checks what they will see: every operation, its typed errors, and
@@ -72,7 +73,14 @@ type trial struct {
 
 type failure struct{ error }
 
-func (t *trial) run(check func(*trial)) (err error) {
+func (t *trial) run(check func(*trial)) error {
+	return t.attempt(func() {
+		t.ok(t.Mkdir(t.ctx, t.dir, 0o755))
+		check(t)
+	})
+}
+
+func (t *trial) attempt(check func()) (err error) {
 	defer func() {
 		for _, h := range t.handles {
 			h.Abort()
@@ -85,8 +93,7 @@ func (t *trial) run(check func(*trial)) (err error) {
 			err = fmt.Errorf("panic: %v", fault)
 		}
 	}()
-	t.ok(t.Mkdir(t.ctx, t.dir, 0o755))
-	check(t)
+	check()
 	return nil
 }
 
