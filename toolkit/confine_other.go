@@ -1,0 +1,14 @@
+//go:build !linux
+
+package toolkit
+
+import (
+	"errors"
+	"os/exec"
+)
+
+func checkLandlock() error { return errors.New("only Linux has Landlock") }
+
+func confined(_, _ []string) func(*exec.Cmd) error {
+	return func(*exec.Cmd) error { return checkLandlock() }
+}
