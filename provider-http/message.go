@@ -3,20 +3,17 @@ package providerhttp
 import (
 	"bytes"
 	"encoding/json"
-	"html"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/skills-fs/skills-fs/vfs/secret"
 )
 
-const (
-	// maxQuote is how many bytes of a provider's message a reason holds.
-	maxQuote = 1024
-	// Shorter values, such as the 2 of v=2, would blot out ordinary text.
-	minSecret = 4
-)
+// maxQuote is how many bytes of a provider's message a reason holds.
+const maxQuote = 1024
 
 // readable undoes the escapes of a JSON message, which would keep people from
 // reading it and secrets from being recognised, and unwraps a lone string.
@@ -77,22 +74,14 @@ func findSecrets(u *url.URL, header http.Header) secrets {
 			values = append(values, strings.Trim(valueOf(part), `" `))
 		}
 	}
-	values = slices.DeleteFunc(values, func(v string) bool { return len(v) < minSecret })
+	values = slices.DeleteFunc(values, func(v string) bool { return len(v) < secret.MinLength })
 	if _, password, ok := (&http.Request{Header: header}).BasicAuth(); ok && password != "" {
 		values = append(values, password)
 	}
 	if password, _ := u.User.Password(); password != "" {
 		values = append(values, password)
 	}
-
-	var all secrets
-	for _, v := range values {
-		quoted := plainJSON(v)
-		quoted = quoted[1 : len(quoted)-1]
-		all = append(all, v, url.QueryEscape(v), url.PathEscape(v), html.EscapeString(v), quoted, strings.ReplaceAll(quoted, "/", `\/`))
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return secret.Spellings(values...)
 }
 
 // valueOf gives the value of name=value, and any other text whole.
@@ -104,31 +93,8 @@ func valueOf(pair string) string {
 }
 
 // quote makes another program's text fit for a reason: the start of it, on one
-// line, without secrets. They are found before the cut, which may split one.
+// line, without secrets.
 func (s secrets) quote(text string) string {
 	text = strings.TrimSpace(text)
-	shown := min(len(text), maxQuote)
-	hidden := make([]bool, shown)
-	for _, secret := range s {
-		for start := range shown {
-			if strings.HasPrefix(text[start:], secret) {
-				for i := start; i < min(start+len(secret), shown); i++ {
-					hidden[i] = true
-				}
-			}
-		}
-	}
-	var out strings.Builder
-	for i := range shown {
-		if !hidden[i] {
-			out.WriteByte(text[i])
-		} else if i == 0 || !hidden[i-1] {
-			out.WriteString("***")
-		}
-	}
-	if shown < len(text) {
-		out.WriteString("...")
-	}
-	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(out.String(), "\uFFFD"), blank), " ")
+	return secret.Excerpt(text, 0, min(len(text), maxQuote), s)
 }

@@ -1,37 +1,28 @@
 package providerlocal
 
 import (
-	"bytes"
 	"net/url"
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
+
+	"github.com/skills-fs/skills-fs/vfs/secret"
 )
 
-const (
-	// maxQuote is how many bytes of standard error a reason holds.
-	maxQuote = 1024
-	// Shorter values, such as the 1 of DEBUG=1, would blot out ordinary text.
-	minSecret = 4
-)
+// maxQuote is how many bytes of standard error a reason holds.
+const maxQuote = 1024
 
 // spellings gives the ways in which a program is likely to print a value, or
 // the part of it that is secret.
 func spellings(value string) []string {
-	if value = strings.TrimSpace(value); len(value) < minSecret {
-		return nil
-	}
-	quoted := strconv.Quote(value)
-	all := append(strings.Split(value, "\n"), quoted[1:len(quoted)-1], url.QueryEscape(value))
+	value = strings.TrimSpace(value)
+	parts := append(strings.Split(value, "\n"), value)
 	if u, err := url.Parse(value); err == nil {
 		password, _ := u.User.Password()
-		all = append(all, password)
+		parts = append(parts, password)
 	}
-	slices.Sort(all)
-	return slices.DeleteFunc(slices.Compact(all), func(s string) bool { return len(s) < minSecret })
+	return secret.Spellings(slices.DeleteFunc(parts, func(s string) bool { return len(s) < secret.MinLength })...)
 }
 
 var secretName = regexp.MustCompile(`(?i)TOKEN|SECRET|PASS|KEY|CREDENTIAL|AUTH($|_|ORIZATION)`)
@@ -59,8 +50,8 @@ type tail struct {
 
 func newTail(secrets []string) *tail {
 	t := &tail{secrets: secrets, keep: maxQuote}
-	for _, secret := range secrets {
-		t.keep = max(t.keep, maxQuote+len(secret))
+	for _, s := range secrets {
+		t.keep = max(t.keep, maxQuote+len(s))
 	}
 	return t
 }
@@ -75,27 +66,5 @@ func (t *tail) Write(b []byte) (int, error) {
 
 // quote gives the end of the text on one line, without the secrets.
 func (t *tail) quote() string {
-	masked := bytes.Clone(t.text)
-	const mask = 0 // a NUL is in no secret, and would not be shown anyway
-	for _, secret := range t.secrets {
-		for i := range t.text {
-			if end := i + len(secret); end <= len(t.text) && string(t.text[i:end]) == secret {
-				clear(masked[i:end])
-			}
-		}
-	}
-	var out []byte
-	start := max(len(masked)-maxQuote, 0)
-	if start > 0 {
-		out = append(out, "..."...)
-	}
-	for i := start; i < len(masked); i++ {
-		if masked[i] != mask {
-			out = append(out, masked[i])
-		} else if i == start || masked[i-1] != mask {
-			out = append(out, "***"...)
-		}
-	}
-	words := strings.FieldsFunc(string(bytes.ToValidUTF8(out, []byte("\uFFFD"))), func(r rune) bool { return r == ' ' || unicode.IsControl(r) })
-	return strings.Join(words, " ")
+	return secret.Excerpt(string(t.text), max(len(t.text)-maxQuote, 0), len(t.text), t.secrets)
 }

@@ -3,7 +3,7 @@ package providermcp
 import (
 	"cmp"
 	"encoding/base64"
-	"encoding/json"
+	"math"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -11,14 +11,12 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"unicode"
+
+	"github.com/skills-fs/skills-fs/vfs/secret"
 )
 
 const (
-	mask     = "***"
 	maxQuote = 2048
-	// Shorter values, such as the 1 of DEBUG=1, would blot out ordinary text.
-	minInError = 4
 	// A shorter credential may be a word, as in POSTGRES_PASSWORD=postgres. In a
 	// result it is masked only after its name.
 	minInResult = 16
@@ -89,8 +87,8 @@ func secretsOf(cfg Config) *secrets {
 
 func (s *secrets) hide(value string) {
 	for line := range strings.Lines(value) {
-		if line = strings.TrimSpace(line); len(line) >= minInError {
-			s.inErrors = append(s.inErrors, spellings(line)...)
+		if line = strings.TrimSpace(line); len(line) >= secret.MinLength {
+			s.inErrors = append(s.inErrors, secret.Spellings(line)...)
 		}
 	}
 }
@@ -115,17 +113,17 @@ func (s *secrets) consider(name, value string) {
 
 func (s *secrets) credential(name, value string) {
 	if s.hide(value); len(value) >= minInResult {
-		s.inResults = append(s.inResults, spellings(value)...)
+		s.inResults = append(s.inResults, secret.Spellings(value)...)
 	} else {
 		s.afterName(name, value)
 	}
 }
 
 func (s *secrets) afterName(name, value string) {
-	if len(value) < minInError {
+	if len(value) < secret.MinLength {
 		return
 	}
-	forms := spellings(value)
+	forms := secret.Spellings(value)
 	for i := range forms {
 		forms[i] = regexp.QuoteMeta(forms[i])
 	}
@@ -134,44 +132,29 @@ func (s *secrets) afterName(name, value string) {
 	}
 }
 
-func spellings(value string) []string {
-	var plain strings.Builder
-	encoder := json.NewEncoder(&plain)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a string always marshals
-	escaped, _ := json.Marshal(value)
-	return []string{value, plain.String()[1 : plain.Len()-2], string(escaped[1 : len(escaped)-1]), url.QueryEscape(value)}
-}
-
 // scrub takes the credentials out of text that is served.
 func (s *secrets) scrub(text string) string {
-	for _, secret := range s.inResults {
-		text = strings.ReplaceAll(text, secret, mask)
+	for _, value := range s.inResults {
+		text = strings.ReplaceAll(text, value, secret.Mask)
 	}
 	if more := s.concealed.Load(); more != nil {
 		text = more.scrub(text)
 	}
 	for _, n := range s.named {
 		if strings.Contains(text, n.name) {
-			text = n.pattern.ReplaceAllString(text, "${1}"+mask)
+			text = n.pattern.ReplaceAllString(text, "${1}"+secret.Mask)
 		}
 	}
 	return text
 }
 
 // line gives text on one line, with no secret.
-func (s *secrets) line(text string) string {
-	for _, secret := range s.inErrors {
-		text = strings.ReplaceAll(text, secret, mask)
-	}
-	return strings.Join(strings.FieldsFunc(s.scrub(text), func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " ")
-}
+func (s *secrets) line(text string) string { return s.excerpt(text, math.MaxInt) }
 
-// quote makes another program's text fit for a reason. Secrets are found before
-// the cut, which may split one.
-func (s *secrets) quote(text string) string {
-	if text = s.line(text); len(text) > maxQuote {
-		text = text[:maxQuote] + "..."
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
+// quote makes another program's text fit for a reason.
+func (s *secrets) quote(text string) string { return s.excerpt(text, maxQuote) }
+
+func (s *secrets) excerpt(text string, limit int) string {
+	text = s.scrub(strings.TrimSpace(text))
+	return secret.Excerpt(text, 0, min(len(text), limit), s.inErrors)
 }
