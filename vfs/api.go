@@ -1,9 +1,7 @@
 package vfs
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"io/fs"
 	"syscall"
 
@@ -64,7 +62,9 @@ func buildAPI(b builder, m *mount, previous node) (node, error) {
 func (e *MountEntry) ownRead() bool { return e.Read != "" && e.Read != e.Write }
 
 // showsResults reports whether it is an action file.
-func (e *MountEntry) showsResults() bool { return e.Write != "" && (e.Writeback || !e.ownRead()) }
+func (e *MountEntry) showsResults() bool {
+	return e.Kind == KindAPI && e.Write != "" && (e.Writeback || !e.ownRead())
+}
 
 func (a *api) view(ctx context.Context, c Client, at place) ([]byte, error) {
 	entry := at.mount.entry
@@ -105,26 +105,10 @@ func (a *api) openAction(c Client, at place) (*actionFile, error) {
 	f := newActionFile(a, c, at)
 	// A shell cannot see an error from close, so it must learn of an outage here.
 	if err := a.health(); err != nil {
+		if !finalCode(Code(err)) {
+			err = Errorf(syscall.EHOSTDOWN, "%s", reasonOf(err))
+		}
 		return nil, f.refuse(err)
 	}
 	return f, nil
-}
-
-func (a *api) writeWhole(ctx context.Context, c Client, at place, in content, _ WriteOptions) ([]byte, error) {
-	f, err := a.openAction(c, at)
-	if err != nil {
-		return nil, err
-	}
-	limit, data := a.fs.config.Limits.Payload, in.data
-	if in.from != nil {
-		var whole bytes.Buffer
-		if _, err := whole.ReadFrom(io.LimitReader(in.from, limit+1)); err != nil {
-			return nil, f.refuse(Errorf(syscall.EIO, "the payload was cut short (%w); nothing was sent", err))
-		}
-		data = whole.Bytes()
-	}
-	if int64(len(data)) > limit {
-		return nil, f.refuse(errPayloadLimit(limit))
-	}
-	return f.writeWhole(ctx, data)
 }

@@ -34,7 +34,7 @@ func keyOf(at place) cacheKey { return cacheKey{at.mount.id, at.path} }
 // answer is a read or a listing.
 type answer struct {
 	data       []byte
-	listing    []listed
+	listing    listing
 	size       int // the bytes that it holds
 	generation uint64
 	ttl        time.Duration

@@ -50,6 +50,7 @@ type Client struct {
 type identity struct {
 	Caller
 	limited bool // a profile may apply
+	offline bool // resolving calls no provider
 }
 
 // Owner returns the caller that owns the mounts.
@@ -59,7 +60,7 @@ func (f *FileSystem) Owner() Caller {
 
 // As returns the tree as caller sees it.
 func (f *FileSystem) As(caller Caller) Client {
-	return Client{f, &identity{caller, caller.User != "" || caller.Profile != "" || f.config.Profile != ""}}
+	return Client{f, &identity{Caller: caller, limited: caller.User != "" || caller.Profile != "" || f.config.Profile != ""}}
 }
 
 // Caller returns who the client is.

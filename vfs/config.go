@@ -43,6 +43,7 @@ type Config struct {
 	// Observers are told of every operation.
 	Observers []Observer
 	// WriteMetrics writes /sys/metrics. Default: the samples of [FileSystem.Stats].
+	// A caller that a profile limits gets those, less the providers hidden from it.
 	WriteMetrics func(io.Writer) error
 }
 

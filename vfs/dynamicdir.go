@@ -3,8 +3,6 @@ package vfs
 import (
 	"context"
 	"io/fs"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -32,7 +30,7 @@ type dynamicDir struct {
 // that "ls -l" and a tool's probes for dot files add no calls.
 const recentListing = time.Second
 
-func (d *dynamicDir) list(ctx context.Context, c Client, at place, add func(listed)) (err error) {
+func (d *dynamicDir) current(ctx context.Context, c Client, at place) (_ listing, err error) {
 	var a answer
 	if at.mount.entry.CacheTTL > 0 {
 		a, err = d.remembered(ctx, c, at)
@@ -42,20 +40,14 @@ func (d *dynamicDir) list(ctx context.Context, c Client, at place, add func(list
 			d.cache.put(at, a, generation, recentListing)
 		}
 	}
-	for _, item := range a.listing {
-		add(item)
-	}
-	return err
+	return a.listing, err
 }
 
 // find looks for a name that only the provider can vouch for.
 func (d *dynamicDir) find(ctx context.Context, c Client, at place, name string) (listed, bool, error) {
 	a, err := d.remembered(ctx, c, at)
-	i, found := slices.BinarySearchFunc(a.listing, name, func(item listed, name string) int { return strings.Compare(item.name, name) })
-	if !found {
-		return listed{}, false, err
-	}
-	return a.listing[i], true, nil
+	item, found := a.listing.find(name)
+	return item, found, err
 }
 
 func (d *dynamicDir) remembered(ctx context.Context, c Client, at place) (answer, error) {
@@ -82,9 +74,5 @@ func (d *dynamicDir) load(ctx context.Context, c Client, at place) (answer, erro
 		d.fs.config.Logger.Warn("a listing has names that no file can have", "path", at.path, "skipped", skipped.count, "first", skipped.first)
 	}
 	d.saw(at, data)
-	a := answer{listing: listing}
-	for _, item := range listing {
-		a.size += 40 + len(item.name)
-	}
-	return a, nil
+	return answer{listing: listing, size: len(listing.names) + 8*cap(listing.items)}, nil
 }

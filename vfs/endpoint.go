@@ -114,7 +114,9 @@ func (e *endpoint) judge(ctx context.Context, req Request, data []byte, err erro
 		failure = Errorf(syscall.ETIMEDOUT, "provider %s did not answer within %v; the action may or may not have happened, so check before you repeat it", e.provider.id, e.timeout)
 	case ctx.Err() != nil:
 		failure = Errorf(syscall.ETIMEDOUT, "provider %s did not answer within %v; try again later", e.provider.id, e.timeout)
-	case isOwn && own.Code != 0 && own.Code != syscall.EINTR && own.Code != syscall.EAGAIN:
+	case isOwn && own == nil:
+		failure = Errorf(syscall.EIO, "the provider returned a nil *vfs.Error as its error; an action may have happened")
+	case isOwn && finalCode(own.Code):
 		failure = own
 	default:
 		// EINTR and EAGAIN end here too, since programs repeat a call that gives them.

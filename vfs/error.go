@@ -49,7 +49,7 @@ func (e *Error) Is(target error) bool {
 	if target == error(e.Code) || e.Code.Is(target) || e.Code == syscall.EINVAL && target == fs.ErrInvalid {
 		return true
 	}
-	if _, isCode := target.(syscall.Errno); isCode { //nolint:errorlint // target is a sentinel, not a chain
+	if _, isCode := target.(syscall.Errno); isCode {
 		return false
 	}
 	return codeOfSentinel(target) == 0 && errors.Is(e.Err, target)
@@ -99,6 +99,13 @@ func codeOfSentinel(target error) syscall.Errno {
 		}
 	}
 	return 0
+}
+
+// finalCode reports whether a provider may fail with a code. EINTR and EAGAIN make
+// a program repeat its call, and some that are not named here, such as ESTALE,
+// make the kernel do so.
+func finalCode(code syscall.Errno) bool {
+	return codeNames[code] != "" && code != syscall.EINTR && code != syscall.EAGAIN
 }
 
 // CodeName gives the symbolic name of a code, such as "ENOENT".

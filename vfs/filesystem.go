@@ -101,34 +101,3 @@ func (f *FileSystem) Close() error { return f.Shutdown(context.Background()) }
 
 var errShutdown = Errorf(syscall.ESHUTDOWN, "the filesystem is shutting down; nothing was done")
 
-// actionGate counts the actions under way, and admits none once it is closed.
-type actionGate struct {
-	mu      sync.RWMutex
-	closed  bool // guarded by mu
-	running sync.WaitGroup
-}
-
-func (g *actionGate) enter() bool {
-	g.mu.RLock()
-	defer g.mu.RUnlock()
-	if !g.closed {
-		g.running.Add(1)
-	}
-	return !g.closed
-}
-
-func (g *actionGate) leave() { g.running.Done() }
-
-func (g *actionGate) close(ctx context.Context) error {
-	g.mu.Lock()
-	g.closed = true
-	g.mu.Unlock()
-	idle := make(chan struct{})
-	go func() { g.running.Wait(); close(idle) }()
-	select {
-	case <-idle:
-		return nil
-	case <-ctx.Done():
-		return Errorf(Code(ctx.Err()), "actions were still running, and may or may not take effect")
-	}
-}

@@ -3,6 +3,7 @@ package vfs
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"syscall"
 	"unicode/utf8"
 )
@@ -15,11 +16,14 @@ var errNotText = Errorf(syscall.EINVAL, "the payload is not UTF-8 text; nothing 
 type byteFramer struct {
 	limit  int64
 	binary bool
+	log    bool
 	flush  Flush
 
 	held  []byte
 	valid int // held is UTF-8 up to here, and the rest is an unfinished character
 }
+
+func (b *byteFramer) pending() bool { return len(b.held) > 0 }
 
 func (b *byteFramer) feed(p []byte) ([][]byte, error) {
 	if int64(len(b.held)+len(p)) > b.limit {
@@ -55,15 +59,6 @@ func (b *byteFramer) feed(p []byte) ([][]byte, error) {
 	return nil, nil
 }
 
-// grown doubles a buffer that lacks room for n more bytes. Append alone grows a
-// large one by a quarter, and so copies it five times over.
-func grown(buf []byte, n int) []byte {
-	if cap(buf)-len(buf) >= n {
-		return buf
-	}
-	return append(make([]byte, 0, max(2*cap(buf), len(buf)+n)), buf...)
-}
-
 // due returns what a log holds, but for an unfinished character.
 func (b *byteFramer) due() ([][]byte, error) { return b.cut(b.valid), nil }
 
@@ -71,11 +66,37 @@ func (b *byteFramer) due() ([][]byte, error) { return b.cut(b.valid), nil }
 func (b *byteFramer) cut(n int) [][]byte {
 	text := bytes.TrimSpace(bytes.TrimPrefix(b.held[:n], []byte(byteOrderMark)))
 	b.held, b.valid = b.held[n:], b.valid-n
-	if n == 0 || len(text) == 0 && b.flush != (Flush{}) {
+	if n == 0 || len(text) == 0 && b.log {
 		return nil
 	}
-	return [][]byte{append(appendString([]byte(`{"_payload":`), string(text)), '}')}
+	return [][]byte{textPayload(text)}
 }
+
+// textPayload quotes a piece at a time, as json.Marshal would hold several
+// copies of a large text.
+func textPayload(text []byte) []byte {
+	const open, closing, piece = `{"_payload":"`, `"}`, 32 << 10
+	payload := append(make([]byte, 0, len(text)+len(text)/16+paramsRoom), open...)
+	var quoted bytes.Buffer
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	for len(text) > 0 {
+		n := min(len(text), piece)
+		for n < len(text) && !utf8.RuneStart(text[n]) {
+			n++
+		}
+		quoted.Reset()
+		_ = encoder.Encode(plainText(text[:n])) // text always encodes
+		payload = append(grown(payload, quoted.Len()), quoted.Bytes()[1:quoted.Len()-len("\"\n")]...)
+		text = text[n:]
+	}
+	return append(payload, closing...)
+}
+
+// plainText encodes as a JSON string, with no copy.
+type plainText []byte
+
+func (t plainText) MarshalText() ([]byte, error) { return t, nil }
 
 func (b *byteFramer) finish() ([][]byte, error) {
 	defer func() { b.held, b.valid = nil, 0 }()
@@ -84,7 +105,7 @@ func (b *byteFramer) finish() ([][]byte, error) {
 		return nil, nil
 	case b.binary:
 		const open, closing = `{"_payload_base64":"`, `"}`
-		payload := make([]byte, 0, len(open)+base64.StdEncoding.EncodedLen(len(b.held))+len(closing))
+		payload := make([]byte, 0, base64.StdEncoding.EncodedLen(len(b.held))+paramsRoom)
 		return [][]byte{append(base64.StdEncoding.AppendEncode(append(payload, open...), b.held), closing...)}, nil
 	case b.valid < len(b.held):
 		return nil, errNotText

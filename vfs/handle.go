@@ -166,6 +166,17 @@ func (h *Handle) Result() []byte {
 	return nil
 }
 
+// Err returns the failure of the handle's last action, or nil. It is how a front
+// end learns, without committing, that a log's delayed action has failed.
+func (h *Handle) Err() error {
+	if a, ok := h.file.(*actionFile); ok {
+		if r := a.last.Load(); r != nil {
+			return r.err
+		}
+	}
+	return nil
+}
+
 // Unread puts the record that the last read took from back in its stream, for a
 // front end that could not deliver it. On any other file it does nothing.
 func (h *Handle) Unread() {

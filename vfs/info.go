@@ -66,7 +66,7 @@ func (at place) fill(info *Info) {
 	m, p := at.mount, at.perms()
 	info.Name, info.Mode, info.UID, info.GID, info.Links = nameOf(at.path), p.mode, p.uid, p.gid, 1
 	info.Kind, info.Content, info.Mount = m.entry.Kind, m.content, m.id
-	info.Action = m.entry.Write != ""
+	info.Action = m.entry.Write != "" && m.entry.Kind == KindAPI
 	if info.Size, info.ModTime = m.node.describe(at); info.ModTime.IsZero() {
 		info.ModTime = m.since
 	}

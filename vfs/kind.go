@@ -62,6 +62,7 @@ type mount struct {
 	perms   perms
 	content Content
 	primary *mount // for a view, the mount that it shows
+	index   int    // its place among the entries that it was given with, or builtIn
 
 	// These carry over a reload that leaves the mount as it was.
 	id    uint64
@@ -87,10 +88,6 @@ type (
 	// wholeWriter takes a whole content at once, and returns its result.
 	wholeWriter interface {
 		writeWhole(ctx context.Context, c Client, at place, in content, opts WriteOptions) ([]byte, error)
-	}
-	// lister is a folder that holds more than the mounts below it.
-	lister interface {
-		list(ctx context.Context, c Client, at place, add func(listed)) error
 	}
 	// linker is a symbolic link.
 	linker interface {

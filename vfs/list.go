@@ -75,28 +75,55 @@ func (c Client) readDir(ctx context.Context, at place) ([]Entry, error) {
 		return nil, err
 	}
 	cursor := at.cursor()
-	entries := c.mountsIn(ctx, &at, &cursor)
-	if l, ok := at.mount.node.(lister); ok {
-		bound := cursor.StepParam()
-		err := l.list(ctx, c, at, func(item listed) {
-			if next := cursor.StepFixed(item.name); next.Valid() || at.generates(&cursor, item.name) {
-				return
-			}
-			entry := Entry{Name: item.name, folder: &at, mount: at.mount, stored: item.stored}
-			if item.stored == nil {
-				entry.mount = at.table.listedAt(&bound, item)
-			}
-			entries = append(entries, entry)
-		})
+	entries, bound := c.mountsIn(ctx, &at, &cursor), cursor.StepParam()
+	unsorted := len(entries)
+	add := func(item listed) {
+		if next := cursor.StepFixed(item.name); next.Valid() || at.generates(&cursor, item.name) {
+			return
+		}
+		entry := Entry{Name: item.name, folder: &at, mount: at.mount, stored: item.stored}
+		if item.stored == nil {
+			entry.mount = at.table.listedAt(&bound, item)
+		}
+		entries = append(entries, entry)
+	}
+	switch n := at.mount.node.(type) {
+	case *stored:
+		if err := n.list(ctx, c, at, add); err != nil {
+			return nil, err
+		}
+		unsorted = len(entries)
+	case *dynamicDir:
+		listing, err := n.current(ctx, c, at)
 		if err != nil {
 			return nil, err
 		}
+		entries = slices.Grow(entries, len(listing.items))
+		for _, item := range listing.items {
+			add(listing.at(item))
+		}
 	}
+	sortFront(entries, unsorted)
 	if c.who.limited {
 		entries = slices.DeleteFunc(entries, func(e Entry) bool { return !c.shows(ctx, e.place()) })
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return entries, nil
+}
+
+// sortFront sorts entries that are in order but for the first n.
+func sortFront(entries []Entry, n int) {
+	slices.SortFunc(entries[:n], func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	if n == len(entries) {
+		return
+	}
+	front, rest := slices.Clone(entries[:n]), entries[n:]
+	for i := 0; len(front) > 0; i++ {
+		if len(rest) > 0 && rest[0].Name < front[0].Name {
+			entries[i], rest = rest[0], rest[1:]
+		} else {
+			entries[i], front = front[0], front[1:]
+		}
+	}
 }
 
 // mountsIn returns the part of a listing that the table alone gives.

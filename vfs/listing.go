@@ -2,8 +2,8 @@ package vfs
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -18,70 +18,118 @@ type skippedNames struct {
 	first string
 }
 
-// parseListing reads ["a"] or {"entries": [{"name": "a", "kind": "dir"}]}. The
-// result is sorted, and has each name once.
-func parseListing(data []byte, limit int) (listing []listed, skipped skippedNames, err error) {
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
-	if bytes.HasPrefix(data, []byte("{")) {
-		var wrapped struct{ Entries json.RawMessage }
-		if err := json.Unmarshal(data, &wrapped); err != nil {
-			return nil, skipped, errBadListing(err)
-		}
-		// A Go provider writes an empty slice as null.
-		if data = wrapped.Entries; string(data) == "null" {
-			return nil, skipped, nil
-		}
-	} else if !json.Valid(data) {
-		return nil, skipped, errBadListing(errors.New("it is not JSON"))
+// listing is the names that a provider gave, sorted and each once. It may have
+// a million, so it has no pointer and no allocation for each.
+type listing struct {
+	names string
+	items []listingItem
+}
+
+// listingItem packs where a name starts, its length in 8 bits, and in the
+// lowest bit whether it is a folder's.
+type listingItem uint64
+
+func (l listing) name(item listingItem) string { return l.names[item>>9:][:item>>1&0xff] }
+
+func (l listing) at(item listingItem) listed {
+	return listed{name: l.name(item), mode: fs.FileMode(item&1) * fs.ModeDir}
+}
+
+func (l listing) find(name string) (listed, bool) {
+	i, found := slices.BinarySearchFunc(l.items, name, func(item listingItem, name string) int { return strings.Compare(l.name(item), name) })
+	if !found {
+		return listed{}, false
 	}
-	if !bytes.HasPrefix(data, []byte("[")) {
-		return nil, skipped, errBadListing(errors.New("it has no list of entries"))
+	return l.at(l.items[i]), true
+}
+
+// parseListing reads ["a"] or {"entries": [{"name": "a", "kind": "dir"}]}. Of
+// two entries with one name the first counts.
+func parseListing(data []byte, limit int) (l listing, skipped skippedNames, err error) {
+	array, err := entriesOf(data)
+	if err != nil {
+		return l, skipped, err
 	}
-	for raw := range elements(data) {
-		if len(listing)+skipped.count == limit {
-			return nil, skipped, Errorf(syscall.EFBIG, "the listing has more than the limit of %d entries", limit)
+	count, size := 0, 0
+	for raw := range elements(array) {
+		if count++; count > limit {
+			return l, skipped, Errorf(syscall.EFBIG, "the listing has more than the limit of %d entries", limit)
 		}
-		if item := parseListed(raw); usableName(item.name) {
-			listing = append(listing, item)
+		name, _ := parseListed(raw)
+		size += min(len(name), maxName)
+	}
+	var names strings.Builder
+	names.Grow(size)
+	l.items = make([]listingItem, 0, count)
+	for raw := range elements(array) {
+		if name, folder := parseListed(raw); usableName(string(name)) {
+			l.items = append(l.items, listingItem(names.Len())<<9|listingItem(len(name))<<1|folder)
+			names.Write(name)
 		} else if skipped.count++; skipped.count == 1 {
 			skipped.first = fmt.Sprintf("%.100s", raw)
 		}
 	}
-	slices.SortStableFunc(listing, func(a, b listed) int { return strings.Compare(a.name, b.name) })
-	return slices.CompactFunc(listing, func(a, b listed) bool { return a.name == b.name }), skipped, nil
+	l.names = names.String()
+	slices.SortFunc(l.items, func(a, b listingItem) int { return cmp.Or(strings.Compare(l.name(a), l.name(b)), cmp.Compare(a, b)) })
+	l.items = slices.CompactFunc(l.items, func(a, b listingItem) bool { return l.name(a) == l.name(b) })
+	return l, skipped, nil
 }
 
-func errBadListing(cause error) error {
-	return Errorf(syscall.EIO, `the provider's listing cannot be read (%v); it must be ["a", "b"] or {"entries": [{"name": "a"}]}`, cause)
+// entriesOf finds the array in a listing.
+func entriesOf(data []byte) (array []byte, err error) {
+	array = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	if !json.Valid(array) {
+		return nil, errBadListing("it is not JSON")
+	}
+	if array[0] == '{' {
+		for key, value := range members(array) {
+			if spells(key, "entries") {
+				array = value
+			}
+		}
+		// A Go provider writes an empty slice as null.
+		if string(array) == "null" {
+			return nil, nil
+		}
+	}
+	if array[0] != '[' {
+		return nil, errBadListing("it has no list of entries")
+	}
+	return array, nil
 }
 
-func parseListed(raw []byte) (item listed) {
+func errBadListing(cause string) error {
+	return Errorf(syscall.EIO, `the provider's listing cannot be read (%s); it must be ["a", "b"] or {"entries": [{"name": "a"}]}`, cause)
+}
+
+func parseListed(raw []byte) (name []byte, folder listingItem) {
 	if raw[0] != '{' {
-		return listed{name: listedText(raw)}
+		return listedText(raw), 0
 	}
 	for key, value := range members(raw) {
 		switch {
 		case spells(key, "name"):
-			item.name = listedText(value)
+			name = listedText(value)
 		case spells(key, "kind") && slices.ContainsFunc(folderKinds, func(kind string) bool { return spells(value, kind) }):
-			item.mode = fs.ModeDir
+			folder = 1
 		}
 	}
-	return item
+	return name, folder
 }
 
 var folderKinds = []string{string(KindDir), string(KindDynamicDir), "directory", "folder"}
 
 // listedText gives a string's text or a number's digits, and nothing for the rest.
-func listedText(value []byte) (text string) {
+func listedText(value []byte) []byte {
 	switch {
 	case value[0] == '-' || '0' <= value[0] && value[0] <= '9':
-		return string(value)
+		return value
 	case value[0] != '"' || !utf8.Valid(value):
-		return ""
+		return nil
 	case bytes.IndexByte(value, '\\') < 0:
-		return string(value[1 : len(value)-1])
+		return value[1 : len(value)-1]
 	}
+	var text string
 	_ = json.Unmarshal(value, &text) // the listing is valid
-	return text
+	return []byte(text)
 }

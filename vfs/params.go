@@ -5,6 +5,9 @@ import (
 	"syscall"
 )
 
+// paramsRoom is what a payload is given to spare, for those of its path.
+const paramsRoom = 128
+
 // pathParams returns the parameters of a place's path, as a JSON object.
 func pathParams(at place) json.RawMessage {
 	if at.mount.pattern.Fixed() {
@@ -27,11 +30,12 @@ func closeWithPathParams(object []byte, at place) []byte {
 
 // withPathParams adds the path's parameters to a compact, valid payload. A
 // member that repeats one gives way to it; one that contradicts it is refused.
+// The payload is rewritten in place, as it may be large.
 func withPathParams(payload []byte, at place) ([]byte, error) {
 	if at.mount.pattern.Fixed() {
 		return payload, nil
 	}
-	merged := append(make([]byte, 0, len(payload)+64+len(at.path)), '{')
+	merged := payload[:1]
 next:
 	for key, value := range members(payload) {
 		for name, bound := range at.mount.pattern.Bind(at.path) {

@@ -97,6 +97,11 @@ func (c Client) permits(at place, right profileRight) bool {
 // reaches reports whether at could be, or lead to, something that the caller sees.
 func (c Client) reaches(at place) bool { return c.grantedAt(at, profileRead|profileWrite) != 0 }
 
+// readsAll reports whether no profile hides anything from the caller.
+func (c Client) readsAll() bool {
+	return c.granted(c.fs.table.Load(), "/", profileRead)&globCovers != 0
+}
+
 func (c Client) seesPath(path string, isDir bool) bool {
 	m := c.granted(c.fs.table.Load(), path, profileRead|profileWrite)
 	return m&globExact != 0 || isDir && m != 0
@@ -109,14 +114,17 @@ func (c Client) shows(ctx context.Context, at place) bool {
 	if mode&fs.ModeSymlink == 0 || m == 0 {
 		return m&globExact != 0 || mode.IsDir() && m != 0
 	}
-	target, err := c.walk(ctx, at.table, at.path, true)
+	// A folder whose provider hangs must not stall the listing of a link into it.
+	offline := *c.who
+	offline.offline = true
+	target, err := Client{c.fs, &offline}.walk(ctx, at.table, at.path, true)
 	if err == nil {
 		return m&globExact != 0 || target.perms().mode.IsDir()
 	}
 	if is(err, errHidden) || m&globExact == 0 {
 		return false
 	}
-	// It dangles, and may still name a hidden place.
+	// It dangles, or only a provider knows, and it may still name a hidden place.
 	text, err := at.mount.node.(linker).target(ctx, at)
 	if !strings.HasPrefix(text, "/") {
 		text = join(dirOf(at.path), text)

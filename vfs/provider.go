@@ -9,7 +9,8 @@ import (
 // Provider answers the reads, listings and writes of api and dynamic_dir
 // mounts. Call runs concurrently, always under a deadline. The result belongs
 // to the filesystem afterwards and must not be changed. An error made with
-// [Errorf] keeps its code; any other is EIO, and so is a panic.
+// [Errorf] keeps its code, unless programs would repeat the call on it (EINTR,
+// EAGAIN); any other is EIO, and so is a panic.
 //
 // A provider may also be a [HealthReporter], a [Feeder] or a [TimeLimiter].
 type Provider interface {

@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"iter"
 	"os"
+	"syscall"
 )
 
 // ReadFile returns the whole content of a file, in a slice of the caller's own.
@@ -55,12 +57,16 @@ func (c Client) ReadLines(ctx context.Context, path string) iter.Seq2[string, er
 		defer h.Abort()
 		lines := bufio.NewScanner(h.IO(ctx))
 		lines.Buffer(nil, int(c.fs.config.Limits.Response))
-		for lines.Scan() {
+		// After a failure the scanner still gives what it holds, which is a line cut short.
+		for lines.Scan() && lines.Err() == nil {
 			if !yield(lines.Text(), nil) {
 				return
 			}
 		}
-		if err := lines.Err(); err != nil {
+		if err = lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			err = Errorf(syscall.EFBIG, "a line is longer than the limit of %d bytes", c.fs.config.Limits.Response)
+		}
+		if err != nil {
 			yield("", located(string(OpRead), path, err))
 		}
 	}

@@ -2,6 +2,8 @@ package vfs
 
 import (
 	"context"
+	"runtime/debug"
+	"syscall"
 	"time"
 )
 
@@ -23,6 +25,12 @@ type rendered struct {
 
 func (*rendered) describe(place) (int64, time.Time) { return NominalSize, time.Time{} }
 
-func (r *rendered) view(ctx context.Context, c Client, at place) ([]byte, error) {
+func (r *rendered) view(ctx context.Context, c Client, at place) (data []byte, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			c.fs.config.Logger.Error("a rendered file panicked", "path", at.path, "panic", fault, "stack", string(debug.Stack()))
+			err = Errorf(syscall.EIO, "making this file crashed: %v", fault)
+		}
+	}()
 	return r.render(ctx, c, at.path)
 }

@@ -177,6 +177,9 @@ func (c Client) step(ctx context.Context, dir place, cursor *radix.Cursor[*mount
 		*cursor = next
 		return n.child(ctx, dir, path)
 	case *dynamicDir:
+		if c.who.offline {
+			return place{}, errNotFound
+		}
 		entry, found, err := n.find(ctx, c, dir, name)
 		if err != nil {
 			return place{}, err

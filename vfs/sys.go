@@ -75,14 +75,15 @@ func renderStatus(_ context.Context, c Client, _ string) ([]byte, error) {
 func (c Client) visibleProviders() (visible []*provider) {
 	t := c.fs.table.Load()
 	used := map[string]bool{}
-	if c.who.limited {
+	all := c.readsAll()
+	if !all {
 		for route := range t.routes.All() {
 			id := route.Value.entry.Provider
 			used[id] = used[id] || c.seesPath(route.Pattern.String(), route.Value.perms.mode.IsDir())
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(t.providers)) {
-		if !c.who.limited || used[id] {
+		if all || used[id] {
 			visible = append(visible, t.providers[id])
 		}
 	}
@@ -91,10 +92,13 @@ func (c Client) visibleProviders() (visible []*provider) {
 
 func renderMetrics(_ context.Context, c Client, _ string) ([]byte, error) {
 	var text bytes.Buffer
-	if write := c.fs.config.WriteMetrics; write != nil {
+	if write := c.fs.config.WriteMetrics; write != nil && c.readsAll() {
 		err := write(&text)
 		return text.Bytes(), err
 	}
-	writeSamples(&text, c.fs.Stats())
+	visible := c.visibleProviders()
+	writeSamples(&text, slices.DeleteFunc(c.fs.Stats(), func(s Sample) bool {
+		return s.Provider != "" && !slices.ContainsFunc(visible, func(p *provider) bool { return p.id == s.Provider })
+	}))
 	return text.Bytes(), nil
 }

@@ -88,8 +88,7 @@ func (f payloadForm) params() (names []string) {
 	}
 	seen := map[string]bool{}
 	for _, name := range f.mount.pattern.Names() {
-		// An inputSchema judges the payload before the path adds to it.
-		seen[name] = len(f.mount.entry.InputSchema) == 0 || !slices.Contains(required, name)
+		seen[name] = true
 	}
 	for i, name := range slices.Concat(required, optional) {
 		if seen[name] {
@@ -126,31 +125,17 @@ func (f payloadForm) example(at place) (payload string, fits bool) {
 		if !ok {
 			continue
 		}
-		for _, variant := range pathVariants(object, at) {
-			text := jsonLine(variant)
-			if checker.check(f.mount.entry.InputSchema, []byte(text)) == nil {
-				return text, true
-			}
-			payload = cmp.Or(payload, text)
+		object = maps.Clone(object)
+		for _, name := range at.mount.pattern.Names() {
+			delete(object, name)
 		}
+		text := jsonLine(object)
+		if checker.check(at, []byte(text)) == nil {
+			return text, true
+		}
+		payload = cmp.Or(payload, text)
 	}
 	return cmp.Or(payload, "{}"), false
-}
-
-// pathVariants returns object without the path's parameters and then, for a
-// schema that insists on them, with the only values that they may have.
-func pathVariants(object jsonObject, at place) []jsonObject {
-	without, asText, asGiven := maps.Clone(object), maps.Clone(object), maps.Clone(object)
-	for name, value := range at.mount.pattern.Bind(at.path) {
-		delete(without, name)
-		if old, ok := object[name]; ok {
-			asText[name], asGiven[name] = value, value
-			if _, isText := old.(string); !isText && json.Valid([]byte(value)) {
-				asGiven[name] = json.RawMessage(value)
-			}
-		}
-	}
-	return []jsonObject{without, asGiven, asText}
 }
 
 // textExample also takes the text out of an example that shows it as the one

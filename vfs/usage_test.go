@@ -78,7 +78,7 @@ func TestUsageExampleLeavesThePathItsParameters(t *testing.T) {
 	for _, kind := range []string{"string", "integer"} {
 		entry = guideAction("/{id}/act", `{"required": ["id"], "properties": {"id": {"type": "`+kind+`"}}}`)
 		assert.Equal(t, `{"id":"7"}`, guideSent(t, entry, "/7/act"))
-		assert.Contains(t, guideRead(t, guideMount(t, entry).Client, "/7/AGENTS.md"), "| write JSON: id |")
+		assert.Contains(t, guideRead(t, guideMount(t, entry).Client, "/7/AGENTS.md"), "| write JSON |")
 	}
 }
 

@@ -3,13 +3,11 @@ package config
 import (
 	"slices"
 	"strings"
-
-	"github.com/skills-fs/skills-fs/vfs"
 )
 
 // checkTree gives a place in a file to each problem that vfs finds.
 func (l *loader) checkTree() {
-	problems := vfs.Check(l.config.Tree)
+	problems := l.config.FS.Check(l.config.Tree)
 	if len(problems) == 0 {
 		return
 	}
