@@ -51,7 +51,7 @@ type command struct {
 
 func commands() []command {
 	return []command{
-		fuseCommand, webdavCommand, websocketCommand, serveCommand, shCommand, demoCommand,
+		fuseCommand, webdavCommand, websocketCommand, serveCommand, shCommand, mcpCommand, demoCommand,
 		initCommand, validateCommand, skillInstallCommand, stopCommand, healthCommand,
 		completionCommand(), versionCommand, helpCommand(),
 	}

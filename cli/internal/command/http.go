@@ -98,6 +98,7 @@ func reachable(host, port string) string {
 type routes struct {
 	webDAV    *webdav.Handler
 	webSocket *websocket.Handler
+	mcp       *mcpServer
 }
 
 func (h *httpFlags) routes(t *tree) (r routes) {
@@ -109,11 +110,16 @@ func (h *httpFlags) routes(t *tree) (r routes) {
 			OriginChecked: true, MaxBatch: t.WebSocketBatch, MaxMessageSize: h.options.MaxRequestSize,
 		})
 	}
+	if h.mcp {
+		r.mcp = newMCPServer(t.FS)
+	}
 	return r
 }
 
 func (r routes) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	switch {
+	case r.mcp != nil && req.URL.Path == "/mcp":
+		r.mcp.ServeHTTP(w, req)
 	case r.webDAV == nil, r.webSocket != nil && httpguts.HeaderValuesContainsToken(req.Header["Upgrade"], "websocket"):
 		r.webSocket.ServeHTTP(w, req)
 	default:
@@ -121,12 +127,15 @@ func (r routes) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 }
 
-// Shutdown ends the connections that the HTTP server no longer knows of.
-func (r routes) Shutdown(ctx context.Context) error {
-	if r.webSocket == nil {
-		return nil
+// Shutdown ends the connections that the HTTP server would forget, or wait for in vain.
+func (r routes) Shutdown(ctx context.Context) (err error) {
+	if r.webSocket != nil {
+		err = r.webSocket.Shutdown(ctx)
 	}
-	return r.webSocket.Shutdown(ctx)
+	if r.mcp != nil {
+		err = errors.Join(err, r.mcp.Shutdown(ctx))
+	}
+	return err
 }
 
 // declareHTTPService is the whole of a command that only listens.

@@ -22,8 +22,9 @@ type service struct {
 
 	mount mountFlags
 	http  httpFlags
-	// attach starts a front end of the command's own, if it has one.
-	attach func(ctx context.Context, t *tree, ended chan<- error) (stop func(context.Context) error, err error)
+	// attach, if set, starts a front end that owns standard output. It is one
+	// client's alone, so nothing is announced and no skill is written.
+	attach func(ctx context.Context, t *tree, ended chan<- error) (stop func(context.Context) error)
 }
 
 func (s *service) declare(flags *pflag.FlagSet) {
@@ -105,11 +106,8 @@ func (s *service) start(ctx context.Context, call invocation, t *tree, front *fr
 		}
 	}
 	if s.attach != nil {
-		stop, err := s.attach(ctx, t, front.ended)
-		if err == nil {
-			front.drains = append(front.drains, stop)
-		}
-		return err
+		front.drains = append(front.drains, s.attach(ctx, t, front.ended))
+		return nil
 	}
 	if err := t.WriteSkills(ctx); err != nil {
 		return err
