@@ -205,6 +205,10 @@ func TestResultsBelongToTheirWriter(t *testing.T) {
 	run(t, other, `echo '{"n":2}' > /app/send`)
 	assert.Equal(t, `{"n":1}{"n":1}`, run(t, a.sh, `cat send; cat /sys/result | cat`).Text())
 
+	own, err := a.sh.Client().ReadFile(t.Context(), "/app/send")
+	require.NoError(t, err)
+	assert.Equal(t, `{"n":1}`, string(own))
+
 	result := run(t, a.sh, `for i in {1..40}; do (echo "{\"n\":$i}" > send; sleep 0.01; echo $i $(jq .n send)) & done`)
 	require.Len(t, result.Lines(), 40)
 	for _, line := range result.Lines() {

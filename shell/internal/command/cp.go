@@ -48,10 +48,15 @@ func spared(f flags.Set, from, to node) bool {
 	return !to.info.IsDir() && (f.Has("n") || f.Has("u") && !from.info.ModTime.After(to.info.ModTime))
 }
 
-func checkDistinct(p *proc.Proc, from node, to string) error {
-	if !from.isLink() && proc.SameFile(p.Ctx, p.FS, from.path, p.Path(to)) {
-		return fmt.Errorf("'%s' and '%s' are the same file", from.name, to)
+// checkDistinct refuses to overwrite a file with itself, or with a link to it.
+func checkDistinct(p *proc.Proc, from, to node) error {
+	if !to.isLink() && proc.SameFile(p.Ctx, p.FS, from.path, to.path) {
+		return fmt.Errorf("'%s' and '%s' are the same file", from.name, to.name)
 	}
+	return nil
+}
+
+func checkOutside(p *proc.Proc, from node, to string) error {
 	if from.info.IsDir() {
 		source, _ := canonical(p, from.path, "m")
 		if target, err := canonical(p, p.Path(to), "m"); err == nil && within(target, source) {
@@ -81,7 +86,7 @@ func cp(p *proc.Proc, f flags.Set) error {
 		if err == nil && from.info.IsDir() && !c.recursive {
 			err = proc.PathError(from.path, syscall.EISDIR, "give -r to copy it")
 		}
-		if err := cmp.Or(err, checkDistinct(p, from, to)); err != nil {
+		if err := cmp.Or(err, checkOutside(p, from, to)); err != nil {
 			return err
 		}
 		return c.tree(from, to)
@@ -107,8 +112,11 @@ func (c copier) one(from node, name string) error {
 	p := c.p
 	to, err := lookup(p, name, !from.isLink())
 	exists := err == nil
+	if exists {
+		err = checkDistinct(p, from, to)
+	}
 	switch {
-	case !exists && !errors.Is(err, fs.ErrNotExist):
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return err
 	case exists && spared(c.f, from, to), exists && from.info.IsDir() && to.info.IsDir():
 		return nil

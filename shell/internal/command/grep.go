@@ -58,7 +58,7 @@ func grepPatterns(p *proc.Proc, f *flags.Set) (patterns []string, err error) {
 	given := f.Values("e")
 	if !f.Has("e", "f") {
 		if len(f.Operands) == 0 {
-			return nil, errors.New("usage: grep [OPTION]... PATTERNS [FILE]...")
+			return nil, errors.New("missing pattern")
 		}
 		given, f.Operands = f.Operands[:1], f.Operands[1:]
 	}

@@ -63,7 +63,7 @@ func (s *search) run(in *proc.Input) error {
 
 // block searches whole lines, and returns those that it had no need of.
 func (s *search) block(block []byte) []byte {
-	for len(block) > 0 && !s.finished() {
+	for len(block) > 0 && !s.finished() && s.p.Err() == nil {
 		if !s.invert && s.before == 0 && s.owed == 0 {
 			skipped := len(block)
 			if i := s.re.Candidate(block); i >= 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
-	"fmt"
 
 	"github.com/skills-fs/skills-fs/shell/internal/flags"
 	"github.com/skills-fs/skills-fs/shell/internal/proc"
@@ -37,14 +36,19 @@ func ln(p *proc.Proc, f flags.Set) error {
 		}
 		old, err := lookup(p, name, false)
 		if err == nil && f.Has("f") && !old.info.IsDir() {
-			if !old.isLink() && proc.SameFile(p.Ctx, p.FS, p.Path(target), old.path) {
-				return fmt.Errorf("'%s' and '%s' are the same file", target, name)
+			source := node{name: target, path: p.Path(target)}
+			if f.Has("s") {
+				source.path = proc.Abs(dirOf(old.path), target)
+			}
+			if err := checkDistinct(p, source, old); err != nil {
+				return err
 			}
 			// The old file stays if the link cannot be made.
 			final := name
 			name = proc.Join(dirOf(name), ".ln"+rand.Text())
 			if err = create(); err == nil {
 				err = p.FS.Rename(p.Ctx, p.Path(name), old.path, vfs.RenameOptions{})
+				_ = p.FS.Remove(p.Ctx, p.Path(name), vfs.RemoveOptions{Force: true}) // it is left only by a failure
 			}
 			name = final
 		} else {

@@ -23,10 +23,8 @@ func mv(p *proc.Proc, f flags.Set) error {
 		if exists && (spared(f, from, to) || f.Has("n")) {
 			return nil
 		}
-		if !to.isLink() {
-			if err := checkDistinct(p, from, target); err != nil {
-				return err
-			}
+		if err := cmp.Or(checkDistinct(p, from, to), checkOutside(p, from, target)); err != nil {
+			return err
 		}
 		err = p.FS.Rename(p.Ctx, from.path, to.path, vfs.RenameOptions{NoReplace: f.Has("n")})
 		if vfs.Code(err) == syscall.EXDEV {

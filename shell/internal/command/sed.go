@@ -32,7 +32,7 @@ func sedScript(p *proc.Proc, f *flags.Set) (*sed.Script, error) {
 	}
 	if parts == nil {
 		if len(f.Operands) == 0 {
-			return nil, errors.New("usage: sed [OPTION]... SCRIPT [FILE]...")
+			return nil, errors.New("missing script")
 		}
 		parts, f.Operands = f.Operands[:1], f.Operands[1:]
 	}

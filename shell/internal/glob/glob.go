@@ -11,7 +11,7 @@ import (
 	"mvdan.cc/sh/v3/pattern"
 )
 
-// Matcher reports whether a whole string matches.
+// Matcher reports whether a whole string matches. It is not safe for concurrent use.
 type Matcher func(string) bool
 
 // Mode says how a pattern is read.
@@ -96,6 +96,14 @@ func simple(pat string) Matcher {
 // negated matches a pattern with !(...), which no regular expression can say.
 func negated(pat string, mode Mode, group pattern.NegExtGlobGroup) Matcher {
 	before, inner, after := Compile(pat[:group.Start], mode), Compile("@"+pat[group.Start+1:group.End], mode), Compile(pat[group.End:], mode)
+	// Without this, each further !(...) would multiply the work.
+	known := map[string]bool{}
+	rest := func(s string) bool {
+		if _, ok := known[s]; !ok {
+			known[s] = after(s)
+		}
+		return known[s]
+	}
 	boundary := func(s string, i int) bool { return i == len(s) || utf8.RuneStart(s[i]) }
 	return func(s string) bool {
 		for i := range len(s) + 1 {
@@ -103,7 +111,7 @@ func negated(pat string, mode Mode, group pattern.NegExtGlobGroup) Matcher {
 				continue
 			}
 			for j := len(s); j >= i; j-- {
-				if boundary(s, j) && after(s[j:]) && !inner(s[i:j]) {
+				if boundary(s, j) && rest(s[j:]) && !inner(s[i:j]) {
 					return true
 				}
 			}

@@ -34,6 +34,7 @@ type expansion struct {
 	r         *runner
 	splitting bool
 	assigning bool // a ~ also counts after a colon
+	braced    bool // it is in the word of a ${x:-word}, where } is escaped
 	done      []string
 	pieces    []piece
 	size      int
@@ -216,8 +217,10 @@ func (e *expansion) parts(parts []syntax.WordPart, at place) {
 // other users, so ~name stays as it is.
 func (e *expansion) tildes(text string, at place, first, last bool) {
 	segments := []string{text}
-	if e.assigning {
+	if name, value, _ := strings.Cut(text, "="); e.assigning {
 		segments = strings.SplitAfter(text, ":")
+	} else if first && e.splitting && syntax.ValidName(name) { // as in env A=~/x
+		segments = append([]string{name + "="}, strings.SplitAfter(value, ":")...)
 	}
 	for i, segment := range segments {
 		end := strings.IndexAny(segment, "/:")
@@ -249,7 +252,7 @@ func (e *expansion) literal(text string, at place) {
 		if after == "" {
 			return
 		}
-		if c := after[0]; at >= inQuotes && c != '$' && c != '`' && c != '\\' && (c != '"' || at == inDocument) {
+		if c := after[0]; at >= inQuotes && c != '$' && c != '`' && c != '\\' && (c != '"' || at == inDocument) && (c != '}' || !e.braced) {
 			e.add(`\`, true)
 		}
 		_, size := utf8.DecodeRuneInString(after)

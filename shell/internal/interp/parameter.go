@@ -157,7 +157,10 @@ func (e *expansion) fallback(exp *syntax.Expansion, o *operand, at place) bool {
 		}
 		e.r.die("%s: %s", o.name, message)
 	case exp.Word != nil:
+		outer := e.braced
+		e.braced = true
 		e.parts(exp.Word.Parts, max(at, inDefault))
+		e.braced = outer
 	}
 	return true
 }

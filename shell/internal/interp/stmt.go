@@ -247,21 +247,6 @@ func (r *runner) timeClause(c *syntax.TimeClause) {
 	}
 }
 
-// trap runs the action of a condition, which leaves the status as it is unless
-// it exits.
-func (r *runner) trap(condition string) {
-	action := r.traps[condition]
-	if action == "" || r.inTrap || condition == "ERR" && len(r.calls) > 0 && !r.has(optErrTrace) {
-		return
-	}
-	status, flow := r.status, r.flow
-	r.inTrap, r.flow = true, flowOn
-	r.source(action, nil)
-	if r.inTrap = false; r.flow < flowExit {
-		r.status, r.flow = status, flow
-	}
-}
-
 // capture runs a command substitution.
 func (r *runner) capture(list []*syntax.Stmt) []byte {
 	child := r.subshell()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -133,7 +134,8 @@ func (c *condition) unary(op, arg string) bool {
 		return strings.Contains("aecrw", op[1:])
 	}
 	if want := map[string]vfs.Access{"-r": vfs.AccessRead, "-w": vfs.AccessWrite, "-x": vfs.AccessExecute}[op]; want != 0 {
-		return r.fs.Access(r.ctx, path, want) == nil
+		err := r.fs.Access(r.ctx, path, want)
+		return vfs.Code(err) != syscall.EROFS && vfs.Code(err) != syscall.EPERM && c.answer(err)
 	}
 	stat := r.fs.Stat
 	if op == "-L" || op == "-h" {

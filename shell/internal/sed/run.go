@@ -76,6 +76,7 @@ func (e *Editor) Run(names []string) (whole bool, err error) {
 			e.put(e.pattern, e.terminated)
 		}
 		e.flushAppended()
+		e.err = cmp.Or(e.err, e.p.Err())
 	}
 	e.in.close()
 	return !e.in.failed, e.err
@@ -170,7 +171,6 @@ func (e *Editor) cycle() (prints, again bool) {
 			return false, false
 		case 'D':
 			_, e.pattern, again = bytes.Cut(e.pattern, []byte{e.delim})
-			e.err = e.p.Err()
 			return false, again
 		case 'n', 'N':
 			if !e.in.more() {
