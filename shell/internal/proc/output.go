@@ -77,6 +77,15 @@ func (p *Proc) Printf(format string, args ...any) {
 	p.flushIfFull()
 }
 
+// Write lets standard output be an [io.Writer].
+func (p *Proc) Write(data []byte) (int, error) {
+	p.Put(data)
+	if err := p.Err(); err != nil {
+		return 0, err
+	}
+	return len(data), nil
+}
+
 func (p *Proc) flushIfFull() {
 	if len(p.buf) >= chunkSize {
 		p.Flush()
