@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/skills-fs/skills-fs/eventbus"
 )
@@ -130,6 +131,8 @@ func newPaths(mounts []*mount, other *table) (paths []Event) {
 	for _, m := range mounts {
 		if m.announced() {
 			visit(m.pattern.String(), m.perms.mode.IsDir())
+		} else if fixed, _, hasParam := strings.Cut(wildcarded(m.pattern), "/"+anyName); hasParam && fixed != "" {
+			visit(fixed, true)
 		}
 	}
 	return paths

@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"path"
 	"strings"
+
+	"github.com/skills-fs/skills-fs/radix"
 )
 
 // glob is the segments of a pattern in a profile.
@@ -37,6 +39,23 @@ func parseGlob(pattern string) (glob, error) {
 	return g, nil
 }
 
+// anyName stands for a parameter where a glob is matched. No path can hold it.
+const anyName = "\x00"
+
+// wildcarded spells a pattern with anyName for each parameter.
+func wildcarded(pattern radix.Pattern) string {
+	if pattern.Fixed() {
+		return pattern.String()
+	}
+	segments := strings.Split(pattern.String(), "/")
+	for i, segment := range segments[1:] {
+		if segment[0] == ':' || segment[0] == '{' {
+			segments[1+i] = anyName
+		}
+	}
+	return strings.Join(segments, "/")
+}
+
 // match tracks every position that the path could have reached as one bit, so
 // that several "**" take linear time.
 func (g glob) match(name string) (m globMatch) {
@@ -50,7 +69,7 @@ func (g glob) match(name string) (m globMatch) {
 			i := bits.TrailingZeros64(rest)
 			if g[i] == "**" {
 				next |= 1 << i
-			} else if ok, _ := path.Match(g[i], segment); ok {
+			} else if ok, _ := path.Match(g[i], segment); ok || segment == anyName {
 				next |= 2 << i
 			}
 		}

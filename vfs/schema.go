@@ -13,7 +13,8 @@ import (
 )
 
 func compileSchema(source []byte) (*jsonschema.Schema, error) {
-	const name = "urn:inputSchema"
+	// Against a name with no path, such as a URN, any relative $ref would be the schema itself.
+	const name = "mount:///inputSchema"
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(source))
 	if err != nil {
 		return nil, err

@@ -79,7 +79,7 @@ func (c Client) visibleProviders() (visible []*provider) {
 	if !all {
 		for route := range t.routes.All() {
 			id := route.Value.entry.Provider
-			used[id] = used[id] || c.seesPath(route.Pattern.String(), route.Value.perms.mode.IsDir())
+			used[id] = used[id] || c.seesPath(wildcarded(route.Pattern), route.Value.perms.mode.IsDir())
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(t.providers)) {
