@@ -6,6 +6,8 @@ require (
 	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/skills-fs/skills-fs/toolkit v0.1.0
 	github.com/skills-fs/skills-fs/vfs v0.1.0
+	github.com/stretchr/testify v1.12.1
+	go.uber.org/goleak v1.3.0
 )
 
 require (

@@ -7,8 +7,11 @@ require (
 	github.com/landlock-lsm/go-landlock v0.11.2
 	github.com/skills-fs/skills-fs/shell v0.1.0
 	github.com/skills-fs/skills-fs/vfs v0.1.0
+	github.com/stretchr/testify v1.12.1
+	go.uber.org/goleak v1.3.0
 	golang.org/x/sys v0.51.0
 	mvdan.cc/sh/v3 v3.14.1
+	pgregory.net/rapid v1.3.0
 )
 
 require (

@@ -132,7 +132,7 @@ func (t *Toolkit) readRecords(ctx context.Context, file *vfs.Handle, in ReadInpu
 	buf := make([]byte, 32<<10)
 	for whole, records := 0, 0; in.EndLine == 0 || records < in.EndLine; {
 		n, err := file.ReadAt(waiting, buf, 0)
-		if text = append(text, buf[:n]...); whole > 0 && len(text) > t.opts.MaxOutput {
+		if text = append(text, buf[:n]...); n > 0 && whole > 0 && len(text) > t.opts.MaxOutput {
 			file.Unread()
 			text, page.Truncated = text[:whole], true
 			break
