@@ -1,6 +1,8 @@
 package cluster_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,4 +41,15 @@ func TestConformanceOnThreeNodes(t *testing.T) {
 		assert.Equal(t, 3, info.Config.Replicas, info.Config.Name)
 	}
 	assert.Greater(t, streams, 10)
+}
+
+// The example has no Output comment, since it needs a server.
+func TestExample(t *testing.T) {
+	t.Setenv("NATS_URL", clustertest.NewNode(t, "").URL())
+	printed, stdout := must(os.Create(filepath.Join(t.TempDir(), "stdout"))), os.Stdout
+	defer printed.Close()
+	os.Stdout = printed
+	Example()
+	os.Stdout = stdout
+	assert.Equal(t, "resize cat.png <nil>\n", string(must(os.ReadFile(printed.Name()))))
 }

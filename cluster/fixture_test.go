@@ -115,7 +115,9 @@ func (h *host) provide(entry vfs.MountEntry, call vfs.ProviderFunc) {
 // becomes waits until /sys/status shows a status, and returns the reason.
 func (h *host) becomes(status string) string {
 	h.t.Helper()
-	var shown struct{ Cluster struct{ Status, Reason string } }
+	var shown struct {
+		Cluster struct{ Status, Reason string }
+	}
 	until(h.t, "the cluster is "+status, func() bool {
 		return json.Unmarshal([]byte(h.read("/sys/status")), &shown) == nil && shown.Cluster.Status == status
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -83,6 +84,7 @@ type follower struct {
 	life   context.Context
 	close  context.CancelFunc
 
+	created time.Time // the stream's, by which one that replaces it is known
 	seen    uint64    // the last record that was shown, or reported as lost
 	stored  uint64    // the stream's last record when it was last quiet
 	waiting *nats.Msg // it came after a gap
@@ -100,28 +102,39 @@ func (q *queue) Follow(ctx context.Context, backlog int64) (vfs.Follower, error)
 	f := &follower{queue: q, copies: copies}
 	f.life, f.close = context.WithCancel(q.life)
 	// The request goes the way of the subscription, so its answer shows that to be in place.
-	if f.seen, err = f.lastStored(ctx); err != nil {
+	info, err := f.look(ctx)
+	if err != nil {
 		f.Close()
 		return nil, err
 	}
+	f.seen = info.State.LastSeq
 	return f, nil
 }
 
-func (f *follower) lastStored(ctx context.Context) (last uint64, err error) {
+func (f *follower) look(ctx context.Context) (info *jetstream.StreamInfo, err error) {
 	err = f.queue.do(ctx, func(ctx context.Context) error {
 		s, err := f.queue.stream(ctx)
 		if err == nil {
-			last = s.CachedInfo().State.LastSeq
+			info = s.CachedInfo()
 		}
 		return err
 	})
-	return last, err
+	// A server that has lost its storage counts anew.
+	if err == nil && !info.Created.Equal(f.created) {
+		f.created, f.seen, f.stored = info.Created, 0, 0
+	}
+	return info, err
 }
 
 func (f *follower) Next(ctx context.Context) (event eventbus.Event[[]byte], err error) {
 	for {
 		if m := f.waiting; m != nil {
 			sequence, _ := strconv.ParseUint(m.Header.Get(jetstream.SequenceHeader), 10, 64) // zero is passed over
+			if sequence <= f.seen {
+				if _, err := f.look(ctx); err != nil {
+					return event, err
+				}
+			}
 			if sequence > f.seen+1 {
 				return f.skipTo(sequence - 1), nil
 			}
@@ -140,13 +153,11 @@ func (f *follower) Next(ctx context.Context) (event eventbus.Event[[]byte], err 
 		case f.stored > f.seen:
 			return f.skipTo(f.stored), nil // no later record has shown that these were lost
 		}
-		if f.stored, err = f.lastStored(ctx); err != nil {
+		info, err := f.look(ctx)
+		if err != nil {
 			return event, err
 		}
-		if f.stored < f.seen { // the server has lost its storage, and counts anew
-			f.seen, event.Lost = f.stored, max(f.stored, 1)
-			return event, nil
-		}
+		f.stored = info.State.LastSeq
 	}
 }
 

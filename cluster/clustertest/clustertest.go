@@ -31,28 +31,26 @@ type Node struct {
 
 	t       testing.TB
 	dir     string
+	env     []string
 	process *exec.Cmd
 }
 
 // NewNode starts a lone server with JetStream. config is added to its configuration.
 func NewNode(t testing.TB, config string) *Node {
 	t.Helper()
-	n := newNode(t, "alone", freeAddresses(t, 1)[0], config)
-	n.Start()
-	return n
+	return newNode(t, "alone", FreeAddresses(t, 1)[0], config)
 }
 
 // NewNodes starts servers that form a cluster, and waits until it can store a
 // copy on each.
 func NewNodes(t testing.TB, count int) []*Node {
 	t.Helper()
-	addresses := freeAddresses(t, 2*count)
+	addresses := FreeAddresses(t, 2*count)
 	clients, routes := addresses[:count], addresses[count:]
 	nodes := make([]*Node, count)
 	for i := range nodes {
 		nodes[i] = newNode(t, fmt.Sprint("n", i+1), clients[i], fmt.Sprintf(
 			`cluster { name: test, listen: %q, routes: ["nats://%s"] }`, routes[i], strings.Join(routes, `", "nats://`)))
-		nodes[i].Start()
 	}
 	js := nodes[0].JetStream()
 	nodes[0].until("the nodes form a cluster", func(ctx context.Context) error {
@@ -65,17 +63,27 @@ func NewNodes(t testing.TB, count int) []*Node {
 
 func newNode(t testing.TB, name, address, config string) *Node {
 	t.Helper()
-	if _, err := exec.LookPath("nats-server"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
-	n := &Node{Name: name, Address: address, t: t, dir: t.TempDir()}
-	config = fmt.Sprintf("server_name: %s\nlisten: %q\nlog_file: log\njetstream { store_dir: store }\n%s\n", name, address, config)
-	n.must(os.WriteFile(filepath.Join(n.dir, "nats.conf"), []byte(config), 0o600))
-	t.Cleanup(n.Kill)
+	n := NewConfigured(t, address, fmt.Sprintf("server_name: %s\nlisten: %q\njetstream { store_dir: store }\n%s\n", name, address, config))
+	n.Name = name
 	return n
 }
 
-func freeAddresses(t testing.TB, count int) (addresses []string) {
+// NewConfigured starts a server with the caller's whole configuration, which must
+// make it listen at address. env is added to its environment.
+func NewConfigured(t testing.TB, address, config string, env ...string) *Node {
+	t.Helper()
+	if _, err := exec.LookPath("nats-server"); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(err)
+	}
+	n := &Node{Address: address, t: t, dir: t.TempDir(), env: append(os.Environ(), env...)}
+	n.must(os.WriteFile(filepath.Join(n.dir, "nats.conf"), []byte(config), 0o600))
+	t.Cleanup(n.Kill)
+	n.Start()
+	return n
+}
+
+// FreeAddresses returns loopback addresses on which nothing listens now.
+func FreeAddresses(t testing.TB, count int) (addresses []string) {
 	for range count {
 		l, err := net.Listen("tcp", "127.0.0.1:0")
 		if err != nil {
@@ -95,8 +103,8 @@ func (n *Node) Start() {
 	n.t.Helper()
 	log := filepath.Join(n.dir, "log")
 	n.must(os.RemoveAll(log))
-	process := exec.Command("nats-server", "--config", "nats.conf")
-	process.Dir, process.Stderr = n.dir, os.Stderr
+	process := exec.Command("nats-server", "--config", "nats.conf", "--log", log)
+	process.Dir, process.Env, process.Stderr = n.dir, n.env, os.Stderr
 	n.must(process.Start())
 	n.process = process
 	// Its own word, since whatever else had taken the port would answer a dial too.
