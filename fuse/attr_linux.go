@@ -71,8 +71,8 @@ func (n *node) describe(info *vfs.Info, out *fuse.Attr) time.Duration {
 		keep = 0
 	} else if n.identity.perOpen() {
 		out.Atimensec = n.mark()
-		if n.private {
-			keep = 0 // it is about to be opened
+		if n.private || info.Content == vfs.ContentFlow {
+			keep = 0 // it is about to be opened, or must be asked at each seek
 		}
 		n.mu.Lock()
 		for _, f := range slices.Backward(n.files) {
@@ -114,9 +114,15 @@ func (r *request) current(n *node, path string) (vfs.Info, fuse.Status) {
 }
 
 func (b *bridge) GetAttr(interrupt <-chan struct{}, in *fuse.GetAttrIn, out *fuse.AttrOut) fuse.Status {
+	f := b.file(in.Fh())
+	// Of a stream, only a seek to its end asks this with a handle. Refusing tells
+	// tac and tail to read it as a pipe.
+	if f != nil && f.node.identity.content == vfs.ContentFlow {
+		return fuse.Status(syscall.ESPIPE)
+	}
 	r := b.begin(interrupt, &in.InHeader)
 	defer r.end()
-	return b.getAttr(r, in.NodeId, b.file(in.Fh()), out)
+	return b.getAttr(r, in.NodeId, f, out)
 }
 
 func (b *bridge) getAttr(r *request, id uint64, f *openFile, out *fuse.AttrOut) fuse.Status {

@@ -137,6 +137,8 @@ func TestAKilledServerEndsAndItsMountIsCleared(t *testing.T) {
 		require.ErrorIs(t, err, syscall.ENOTCONN)
 		require.NoError(t, syscall.Kill(-server.Process.Pid, syscall.SIGKILL))
 	}
+	require.NoError(t, fuse.Clear(point))
+	require.DirExists(t, point)
 	again, err := fuse.Mount(m.fs, point, fuse.Options{Origin: "second"})
 	require.NoError(t, err)
 	require.Equal(t, "world\n", m.sh(`cat `+point+`/hello`))

@@ -20,6 +20,9 @@ func Available() error {
 // Mount fails, as this is not Linux.
 func Mount(*vfs.FileSystem, string, Options) (*Server, error) { return nil, Available() }
 
+// Clear fails, as this is not Linux.
+func Clear(string) error { return Available() }
+
 // Dir returns the real path of the mount point.
 func (*Server) Dir() string { return "" }
 

@@ -93,6 +93,19 @@ func claim(dir string) (point mountPoint, unlock func(), err error) {
 	return point, func() { _ = under.Close() }, nil
 }
 
+// Clear removes a mount that a killed process left at dir, as [Mount] does, for
+// a caller that needs the folder underneath first. It refuses a live mount.
+func Clear(dir string) error {
+	path, err := realDir(dir)
+	if err == nil {
+		err = vacate(path)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot mount at %s: %w", dir, err)
+	}
+	return nil
+}
+
 // realDir resolves dir without entering it, which a dead mount would refuse.
 func realDir(dir string) (string, error) {
 	fd, err := unix.Open(dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)

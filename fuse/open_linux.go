@@ -141,7 +141,10 @@ func (b *bridge) opened(r *request, f *openFile, flag int, share bool, out *fuse
 			out.OpenFlags |= fuse.FOPEN_NONSEEKABLE
 		}
 	case vfs.ContentFlow:
-		out.OpenFlags = fuse.FOPEN_DIRECT_IO | fuse.FOPEN_NONSEEKABLE | fuse.FOPEN_STREAM
+		// head complains of a regular file that cannot seek, so a reader may, to no effect.
+		if out.OpenFlags = fuse.FOPEN_DIRECT_IO; f.writable {
+			out.OpenFlags |= fuse.FOPEN_NONSEEKABLE | fuse.FOPEN_STREAM
+		}
 	}
 	if !f.writable {
 		out.OpenFlags |= fuse.FOPEN_NOFLUSH

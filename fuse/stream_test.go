@@ -21,6 +21,22 @@ func TestEachViewOfAStream(t *testing.T) {
 		head -c 1 queue > /dev/null; sleep 0.1; head -n 1 queue; read -r line < queue.wait; echo $line; xargs < queue; xargs < queue`))
 }
 
+func TestEveryToolReadsAStreamWithNoComplaintAndNoLoss(t *testing.T) {
+	needTools(t, "python3", "node")
+	m := mount(t)
+	for script, want := range map[string]string{
+		`head -n 1 queue.wait`: "1 left 2 3", `head -n 2 < queue`: "1 2 left 3", `grep -m 1 . queue.wait`: "1 left 2 3",
+		`sed 1q queue`: "1 left 2 3", `read -r a < queue; echo $a`: "1 left 2 3", `tac queue`: "3 2 1 left",
+		`tail -n 2 queue`: "2 3 left", `wc -c < queue`: "6 left", `sort -r queue`: "3 2 1 left", `cp queue $OUT/f; cat $OUT/f`: "1 2 3 left",
+		`python3 -c 'print(open("queue").read())'`:                "1 2 3 left",
+		`python3 -c 'print(open("queue.wait").readline())'`:       "1 left 2 3",
+		`python3 -c 'print(4, file=open("queue", "a"))'`:          "left 1 2 3 4",
+		`node -e 'console.log(fs.readFileSync("queue", "utf8"))'`: "1 2 3 left",
+	} {
+		require.Equal(t, want+"\n", m.sh(`seq 3 > queue; { `+script+`; echo left; cat queue; } 2>&1 | xargs`), script)
+	}
+}
+
 func TestEveryRecordPassesOnceWholeAndInOrder(t *testing.T) {
 	const writers, readers, each = 8, 8, 12_500
 	m := mount(t)

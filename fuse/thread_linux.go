@@ -57,8 +57,8 @@ func (t *isolatedThread) stop() { close(t.calls) }
 
 // dropDescriptors keeps only those that the Go runtime may use on any thread.
 func dropDescriptors() error {
-	keep := map[int]bool{unix.Stderr: true}
-	highest := unix.Stderr
+	keep := map[int]bool{}
+	highest := -1
 	for fd, target := range descriptors("self") {
 		if target == "anon_inode:[eventpoll]" || target == "anon_inode:[eventfd]" {
 			keep[fd], highest = true, max(highest, fd)

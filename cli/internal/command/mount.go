@@ -2,13 +2,11 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/pflag"
 
 	"github.com/skills-fs/skills-fs/fuse"
-	"github.com/skills-fs/skills-fs/vfs"
 )
 
 // mountFlags describe the kernel mount of a service.
@@ -28,7 +26,7 @@ func (m *mountFlags) start(ctx context.Context, t *tree, front *frontEnds) error
 		return fmt.Errorf("%w\nThe commands webdav, sh and mcp serve the same tree without FUSE", err)
 	}
 	if t.MountCoversSkills() {
-		if err := m.vacate(ctx); err != nil {
+		if err := fuse.Clear(m.dir); err != nil {
 			return err
 		}
 	}
@@ -45,18 +43,4 @@ func (m *mountFlags) start(ctx context.Context, t *tree, front *frontEnds) error
 		front.ended <- nil
 	}()
 	return nil
-}
-
-// vacate uncovers the real folder. Mounting is what clears a dead mount and refuses
-// a live one, so it mounts an empty tree for a moment.
-func (m *mountFlags) vacate(ctx context.Context) error {
-	empty, err := vfs.NewFileSystem(vfs.Config{NoSys: true})
-	if err != nil {
-		return err
-	}
-	server, err := fuse.Mount(empty, m.dir, fuse.Options{})
-	if err == nil {
-		err = server.Unmount(ctx)
-	}
-	return errors.Join(err, empty.Close())
 }
