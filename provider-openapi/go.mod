@@ -1,0 +1,47 @@
+module github.com/skills-fs/skills-fs/provider-openapi
+
+go 1.26.0
+
+require (
+	github.com/getkin/kin-openapi v0.153.0
+	github.com/skills-fs/skills-fs/provider-http v0.1.0
+	github.com/skills-fs/skills-fs/vfs v0.1.0
+	github.com/stretchr/testify v1.12.1
+	go.uber.org/goleak v1.3.0
+	go.yaml.in/yaml/v3 v3.0.6
+	pgregory.net/rapid v1.3.0
+)
+
+require (
+	github.com/cenkalti/backoff/v5 v5.0.3 // indirect
+	github.com/go-openapi/jsonpointer v0.22.5 // indirect
+	github.com/go-openapi/swag/jsonname v0.25.5 // indirect
+	github.com/hashicorp/go-immutable-radix/v2 v2.1.0 // indirect
+	github.com/hashicorp/golang-lru/v2 v2.0.0 // indirect
+	github.com/maypok86/otter/v2 v2.4.0 // indirect
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
+	github.com/skills-fs/skills-fs/eventbus v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/flock v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/radix v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/ringbuf v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/skillgen v0.1.0 // indirect
+	github.com/sony/gobreaker/v2 v2.4.0 // indirect
+	go.yaml.in/yaml/v4 v4.0.0 // indirect
+	golang.org/x/sync v0.25.0 // indirect
+	golang.org/x/sys v0.51.0 // indirect
+	golang.org/x/text v0.14.0 // indirect
+)
+
+replace github.com/skills-fs/skills-fs/eventbus => ../eventbus
+
+replace github.com/skills-fs/skills-fs/flock => ../flock
+
+replace github.com/skills-fs/skills-fs/provider-http => ../provider-http
+
+replace github.com/skills-fs/skills-fs/radix => ../radix
+
+replace github.com/skills-fs/skills-fs/ringbuf => ../ringbuf
+
+replace github.com/skills-fs/skills-fs/skillgen => ../skillgen
+
+replace github.com/skills-fs/skills-fs/vfs => ../vfs
