@@ -51,7 +51,7 @@ func (c *entryCheck) common(k *kind) {
 
 func (c *entryCheck) claim(m *mount) bool {
 	d := c.draft
-	m.index = c.index
+	m.index = int32(c.index)
 	taken, ok := d.edit.Add(m.pattern, m)
 	switch other := taken.Value; {
 	case ok:

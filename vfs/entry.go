@@ -75,17 +75,17 @@ type MountEntry struct {
 
 	Write       string          // api: the action that a write performs
 	WriteParams WriteParams     // api
-	Writeback   bool            // api: after a write, reading gives its result
 	Schema      string          // api: free-form help on the payload
 	InputSchema json.RawMessage // api: a JSON Schema that each JSON payload must pass
-	Serial      bool            // api: calls queue, see Config.SerialQueue
 	Flush       Flush           // api
+	Writeback   bool            // api: after a write, reading gives its result
+	Serial      bool            // api: calls queue, see Config.SerialQueue
 
 	NoAgents bool // dir, dynamic_dir: generate no AGENTS.md here
 
+	Shared       bool         // stream: it is one on all hosts of Config.Cluster
 	Capacity     int64        // stream (1 MiB), memory (256 MiB): bytes
 	Backpressure Backpressure // stream
-	Shared       bool         // stream: it is one on all hosts of Config.Cluster
 
 	Root     string          // hostdir: the folder on the host
 	Backend  storage.Backend // backend

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/skills-fs/skills-fs/eventbus"
 	"github.com/skills-fs/skills-fs/flock"
@@ -29,6 +30,7 @@ type FileSystem struct {
 	// editing orders changes of the table, and guards the fields below.
 	editing   sync.Mutex
 	lastMount uint64
+	changedAt *time.Time
 	watchers  map[*func()]struct{}
 	stopped   bool
 }
@@ -100,4 +102,3 @@ func (f *FileSystem) drainLogs(ctx context.Context) {
 func (f *FileSystem) Close() error { return f.Shutdown(context.Background()) }
 
 var errShutdown = Errorf(syscall.ESHUTDOWN, "the filesystem is shutting down; nothing was done")
-

@@ -68,7 +68,7 @@ func (at place) fill(info *Info) {
 	info.Kind, info.Content, info.Mount = m.entry.Kind, m.content, m.id
 	info.Action = m.entry.Write != "" && m.entry.Kind == KindAPI
 	if info.Size, info.ModTime = m.node.describe(at); info.ModTime.IsZero() {
-		info.ModTime = m.since
+		info.ModTime = *m.since
 	}
 	info.AccessTime, info.ChangeTime = info.ModTime, info.ModTime
 	if at.stored != nil {

@@ -13,6 +13,7 @@ func (f *FileSystem) install(d *draft) error {
 		return err
 	}
 	old, next := f.table.Load(), d.table
+	f.changedAt = new(time.Now())
 	if d.whole {
 		for route := range old.routes.All() {
 			d.removed = append(d.removed, route.Value)
@@ -87,7 +88,7 @@ func (f *FileSystem) inheritSharedMounts(old, next *table) {
 
 func (f *FileSystem) number(m *mount) {
 	f.lastMount++
-	m.id, m.since = f.lastMount, time.Now()
+	m.id, m.since = f.lastMount, f.changedAt
 }
 
 // buildNodes gives each added mount its node, and returns those that are new.

@@ -60,13 +60,13 @@ type mount struct {
 	pattern radix.Pattern
 	node    node
 	perms   perms
+	index   int32 // its place among the entries that it was given with, or builtIn
 	content Content
 	primary *mount // for a view, the mount that it shows
-	index   int    // its place among the entries that it was given with, or builtIn
 
 	// These carry over a reload that leaves the mount as it was.
 	id    uint64
-	since time.Time
+	since *time.Time // shared by the mounts of one change
 }
 
 // node serves one mount. What else it can do is discovered by assertion.

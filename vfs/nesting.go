@@ -20,7 +20,7 @@ func (d *draft) checkNesting() {
 	byUpper := map[*mount]*nest{}
 	note := func(upper, lower, blamed *mount) {
 		if byUpper[upper] == nil {
-			byUpper[upper] = &nest{upper: upper, blamed: blamed.index}
+			byUpper[upper] = &nest{upper: upper, blamed: int(blamed.index)}
 			nests = append(nests, byUpper[upper])
 		}
 		byUpper[upper].below = append(byUpper[upper].below, lower)

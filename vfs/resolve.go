@@ -54,7 +54,7 @@ func is(err error, own *Error) bool { return err == error(own) } //nolint:errorl
 func (c Client) resolve(ctx context.Context, path string, follow bool) (place, error) {
 	t := c.fs.table.Load()
 	if !c.who.limited {
-		if m := t.fixed(path); m != nil && (!follow || m.perms.mode&fs.ModeSymlink == 0) {
+		if m := t.fixed(path); m != nil {
 			return place{path: path, mount: m, table: t}, nil
 		}
 	}
@@ -114,7 +114,10 @@ func (c Client) descend(ctx context.Context, t *table, path string) (at place, r
 	if at.mount == nil {
 		at.mount = t.implied
 	}
-	if at, err = at.entered(ctx); err != nil || path == "/" {
+	if at.mount.content == ContentStored {
+		at, err = at.entered(ctx)
+	}
+	if err != nil || path == "/" {
 		return at, "", err
 	}
 	for end := 0; end < len(path); {
@@ -169,7 +172,9 @@ func (c Client) step(ctx context.Context, dir place, cursor *radix.Cursor[*mount
 		return place{}, errHidden
 	}
 	if child.mount != nil {
-		*cursor = next
+		if *cursor = next; child.mount.content != ContentStored {
+			return child, nil
+		}
 		return child.entered(ctx)
 	}
 	switch n := dir.mount.node.(type) {

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -34,8 +34,7 @@ func compileSchema(source []byte) (*jsonschema.Schema, error) {
 
 // lazySchema compiles at the first payload, as most of a large tree gets none.
 type lazySchema struct {
-	once     sync.Once
-	compiled *jsonschema.Schema
+	compiled atomic.Pointer[jsonschema.Schema]
 }
 
 // check judges a payload for the file at a place. A parameter of the path counts
@@ -46,17 +45,21 @@ func (s *lazySchema) check(at place, payload []byte) error {
 	if len(source) == 0 {
 		return nil
 	}
-	s.once.Do(func() { s.compiled, _ = compileSchema(source) }) // it compiled when it was mounted
+	schema := s.compiled.Load()
+	if schema == nil {
+		schema, _ = compileSchema(source) // it compiled when it was mounted
+		s.compiled.Store(schema)
+	}
 	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(payload))
 	if object, ok := value.(map[string]any); ok {
 		for name, text := range at.mount.pattern.Bind(at.path) {
-			if rules := memberRules(nil, s.compiled, name, map[*jsonschema.Schema]bool{}); len(rules) > 0 {
+			if rules := memberRules(nil, schema, name, map[*jsonschema.Schema]bool{}); len(rules) > 0 {
 				object[name] = typed(text, rules)
 			} else {
 				delete(object, name)
 			}
 		}
-		err = s.compiled.Validate(object)
+		err = schema.Validate(object)
 	}
 	if err == nil {
 		return nil

@@ -34,7 +34,7 @@ func (t *table) at(cursor *radix.Cursor[*mount]) *mount {
 }
 
 // fixed finds, in one step, a mount that every caller reaches by this very path.
-// It may miss one; a walk gives the same answer.
+// It has no links, and may miss others; a walk gives the same answer.
 func (t *table) fixed(path string) *mount {
 	if index := t.index.Load(); index != nil {
 		return (*index)[path]
@@ -52,7 +52,7 @@ func (t *table) buildIndex() {
 	var visit func(path string, cursor radix.Cursor[*mount])
 	visit = func(path string, cursor radix.Cursor[*mount]) {
 		m := t.at(&cursor)
-		if m == nil || !m.pattern.Fixed() || m.content == ContentStored {
+		if m == nil || !m.pattern.Fixed() || m.content == ContentStored || m.perms.mode&fs.ModeSymlink != 0 {
 			return
 		}
 		if m != t.implied {
