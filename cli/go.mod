@@ -25,6 +25,7 @@ require (
 	github.com/skills-fs/skills-fs/mcp v0.1.0
 	github.com/skills-fs/skills-fs/provider-http v0.1.0
 	github.com/skills-fs/skills-fs/provider-local v0.1.0
+	github.com/skills-fs/skills-fs/provider-openapi v0.1.0
 	github.com/skills-fs/skills-fs/shell v0.1.0
 	github.com/skills-fs/skills-fs/skillgen v0.1.0
 	github.com/skills-fs/skills-fs/vfs v0.1.0
@@ -112,3 +113,5 @@ replace github.com/skills-fs/skills-fs/cluster => ../cluster
 replace github.com/skills-fs/skills-fs/mcp => ../mcp
 
 replace github.com/skills-fs/skills-fs/toolkit => ../toolkit
+
+replace github.com/skills-fs/skills-fs/provider-openapi => ../provider-openapi

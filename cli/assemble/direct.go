@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/skills-fs/skills-fs/cli/config"
@@ -11,6 +12,8 @@ type Direct struct {
 	// Type is the name of one of [config.DirectTypes], and Text is its argument.
 	Type, Text string
 }
+
+var errServiceAlone = errors.New("--base-url and --header work only with --openapi; add that, or remove them")
 
 func (l loader) loadDirect() (*config.Config, error) {
 	d := l.Direct[0]

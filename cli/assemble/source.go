@@ -21,6 +21,8 @@ type Source struct {
 	// Direct is one provider that is the whole tree, in place of both. [Open] waits
 	// for it, and fails if it does not come up.
 	Direct []Direct
+	// Service completes a Direct of type "openapi".
+	Service config.Service
 }
 
 // IsDemo reports whether the source names no configuration.
@@ -52,7 +54,10 @@ func newLoader(opts Options, point MountPoint) (l loader, err error) {
 }
 
 func (l loader) load(previous *config.Config) (*config.Config, error) {
-	l.options.Previous = previous
+	l.options.Previous, l.options.Service = previous, l.Service
+	if !l.Service.IsZero() && (len(l.Direct) == 0 || l.Direct[0].Type != "openapi") {
+		return nil, errServiceAlone
+	}
 	if l.Direct != nil {
 		return l.loadDirect()
 	}
@@ -84,6 +89,6 @@ func (l loader) withData(data []byte) loader {
 	if l.File != "" {
 		l.Dir = filepath.Dir(l.File)
 	}
-	l.File, l.Data, l.Direct = "", data, nil
+	l.File, l.Data, l.Direct, l.Service = "", data, nil, config.Service{}
 	return l
 }

@@ -36,6 +36,8 @@ type Options struct {
 	// all of [Config.HostPaths], and whatever is looked at to find them. An error
 	// refuses the path and becomes a problem.
 	AllowPath func(HostPath) error
+	// Service completes the "openapi" provider of [ParseDirect].
+	Service Service
 }
 
 // Config is a configuration that has passed every check.

@@ -66,7 +66,7 @@ var formFaults = map[string]string{
 	inURL(`"env": {}`):                               `"env" does not apply to a "url" provider; remove it: it is for "command"`,
 	inURL(`"retry": {"attempt": 1}`):                 `did you mean "attempts"?`,
 	`{"providers": [{"url": "http://localhost:1"}]}`: `needs "id"`,
-	inProvider(`"openapi": "a.yaml"`):                `"openapi" is not supported by this version`,
+	inProvider(`"openapi": "a.yaml"`):                `cannot read the OpenAPI document`,
 }
 
 // meaningFaults are beyond a JSON Schema.

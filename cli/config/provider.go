@@ -13,9 +13,6 @@ import (
 // its own.
 var providerTypes []anyProviderType
 
-// unsupportedProviderKeys are refused for as long as no type takes them.
-var unsupportedProviderKeys = []string{"openapi", "baseUrl"}
-
 // providerType is a type of provider whose definition is a D. Two equal
 // definitions must make providers that can stand in for each other.
 type providerType[D any] struct {
@@ -61,9 +58,8 @@ func (t providerType[D]) directType() *DirectType { return t.direct }
 func (t providerType[D]) object() *object[D] {
 	id := field("id", "The name by which mounts refer to it.", identifier, func(*D) *string { return new(string) })
 	return &object[D]{
-		noun:        "a " + quote(t.keys[0].name) + " provider",
-		keys:        slices.Concat([]key[D]{id.require(), t.keys[0].require()}, t.allKeys()[1:]),
-		unsupported: unsupportedProviderKeys,
+		noun: "a " + quote(t.keys[0].name) + " provider",
+		keys: slices.Concat([]key[D]{id.require(), t.keys[0].require()}, t.allKeys()[1:]),
 	}
 }
 
@@ -168,7 +164,7 @@ func typeOf(v value) anyProviderType {
 	var found []anyProviderType
 	var selectors []string
 	// Without a type, only the names of the keys can be checked.
-	untyped := object[struct{}]{noun: "a provider", unsupported: unsupportedProviderKeys}
+	untyped := object[struct{}]{noun: "a provider"}
 	for _, t := range providerTypes {
 		names := t.names()
 		selectors = append(selectors, names[0])
@@ -185,7 +181,7 @@ func typeOf(v value) anyProviderType {
 		return found[0]
 	}
 	explained := slices.ContainsFunc(untyped.read(nil, v).failed, func(key string) bool {
-		return slices.Contains(selectors, key) || slices.Contains(unsupportedProviderKeys, key)
+		return slices.Contains(selectors, key)
 	})
 	if len(found) > 1 {
 		v.fail("a provider has both "+quote(found[0].names()[0])+" and "+quote(found[1].names()[0]), "keep one, or make two providers")

@@ -31,6 +31,7 @@ type treeFlags struct {
 func declareSource(flags *pflag.FlagSet, options *assemble.Options) {
 	textFlag(flags, &options.Source.File, "config", kindFile, "the configuration (default: the built-in demo)")
 	declareDirect(flags, &options.Source)
+	declareService(flags, &options.Source.Service)
 	textFlag(flags, &options.Profile, "profile", "NAME", "show only what this profile of the configuration allows")
 	flags.BoolVar(&options.ReadOnly, "readonly", false, "refuse every action and change")
 }
