@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"os"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -22,7 +24,6 @@ type contest struct {
 	host     *host
 	js       jetstream.JetStream
 	consumer jetstream.Consumer
-	stream   jetstream.Stream
 }
 
 var benchRecord = append(bytes.Repeat([]byte("x"), 127), '\n')
@@ -32,51 +33,89 @@ func newContest(b *testing.B) *contest {
 	entry.Capacity = 1 << 30
 	c := &contest{host: join(b, cluster.Options{URL: node.URL()}, entry), js: node.JetStream()}
 	c.host.read("/jobs")
-	c.stream = must(c.js.CreateStream(b.Context(), jetstream.StreamConfig{Name: "floor", Retention: jetstream.WorkQueuePolicy}))
-	c.consumer = must(c.stream.CreateConsumer(b.Context(), jetstream.ConsumerConfig{Durable: "readers"}))
+	stream := must(c.js.CreateStream(b.Context(), jetstream.StreamConfig{Name: "floor", Retention: jetstream.WorkQueuePolicy}))
+	c.consumer = must(stream.CreateConsumer(b.Context(), jetstream.ConsumerConfig{Durable: "readers"}))
 	return c
 }
 
-func (c *contest) fill(b *testing.B, subject string) {
-	for range b.N {
-		must(c.js.PublishMsgAsync(&nats.Msg{Subject: subject, Data: benchRecord}, jetstream.WithStallWait(patience)))
+// row is one job as skills-fs and the floor do it. Each side prepares for n
+// operations, and returns the function that does one.
+type row struct{ ours, floor func(n int) func() }
+
+func (r row) run(b *testing.B) {
+	side := func(prepare func(int) func()) func(*testing.B) {
+		return func(b *testing.B) {
+			step := prepare(b.N)
+			b.ResetTimer()
+			for range b.N {
+				step()
+			}
+		}
 	}
-	<-c.js.PublishAsyncComplete()
-	b.ResetTimer()
+	b.Run("skills-fs", side(r.ours))
+	b.Run("floor", side(r.floor))
 }
 
-func BenchmarkSharedStreamWrite(b *testing.B) {
-	c, ctx := newContest(b), context.Background()
-	b.Run("skills-fs", func(b *testing.B) {
-		file := must(c.host.Open(ctx, "/jobs", os.O_WRONLY, 0))
-		defer file.Abort()
-		for b.Loop() {
-			must(file.WriteAt(ctx, benchRecord, 0))
+// share is our speed as a share of the floor's. The two take short turns, so
+// that a busy machine slows both alike.
+func (r row) share(rounds int) float64 {
+	const turn = 20
+	steps, shares := []func(){r.ours(rounds * turn), r.floor(rounds * turn)}, make([]float64, rounds)
+	for round := range shares {
+		var took [2]time.Duration
+		for _, i := range []int{round % 2, 1 - round%2} {
+			began := time.Now()
+			for range turn {
+				steps[i]()
+			}
+			took[i] = time.Since(began)
 		}
-	})
-	b.Run("floor", func(b *testing.B) {
-		for b.Loop() {
-			must(c.js.Publish(ctx, "floor", benchRecord))
-		}
-	})
+		shares[round] = float64(took[1]) / float64(took[0])
+	}
+	slices.Sort(shares)
+	return shares[rounds/2]
 }
 
-func BenchmarkSharedStreamTake(b *testing.B) {
-	c, ctx := newContest(b), context.Background()
-	b.Run("skills-fs", func(b *testing.B) {
-		file, p := must(c.host.Open(ctx, "/jobs.wait", os.O_RDONLY, 0)), make([]byte, 4096)
-		defer file.Abort()
-		c.fill(b, backing(b, c.js).Config.Subjects[0])
-		for range b.N {
-			must(file.ReadAt(ctx, p, 0))
+func (c *contest) writes(b *testing.B) row {
+	ctx := context.Background()
+	file := must(c.host.Open(ctx, "/jobs", os.O_WRONLY, 0))
+	b.Cleanup(file.Abort)
+	return row{
+		ours:  func(int) func() { return func() { must(file.WriteAt(ctx, benchRecord, 0)) } },
+		floor: func(int) func() { return func() { must(c.js.Publish(ctx, "floor", benchRecord)) } },
+	}
+}
+
+func (c *contest) takes(b *testing.B) row {
+	ctx, file, p := context.Background(), c.host.open("/jobs.wait"), make([]byte, 4096)
+	filled := func(subject string, step func()) func(int) func() {
+		return func(n int) func() {
+			for range n {
+				must(c.js.PublishMsgAsync(&nats.Msg{Subject: subject, Data: benchRecord}, jetstream.WithStallWait(patience)))
+			}
+			<-c.js.PublishAsyncComplete()
+			return step
 		}
-	})
-	b.Run("floor", func(b *testing.B) {
-		c.fill(b, "floor")
-		for range b.N {
-			must(0, must(c.consumer.Next()).DoubleAck(ctx))
-		}
-	})
+	}
+	return row{
+		ours:  filled(backing(b, c.js).Config.Subjects[0], func() { must(file.ReadAt(ctx, p, 0)) }),
+		floor: filled("floor", func() { must(0, must(c.consumer.Next()).DoubleAck(ctx)) }),
+	}
+}
+
+func BenchmarkSharedStreamWrite(b *testing.B) { newContest(b).writes(b).run(b) }
+
+func BenchmarkSharedStreamTake(b *testing.B) { newContest(b).takes(b).run(b) }
+
+// BenchmarkShareOfFloor fails if shared streams fall below 80% of the floor.
+func BenchmarkShareOfFloor(b *testing.B) {
+	c := newContest(b)
+	for b.Loop() {
+		writes, takes := 100*c.writes(b).share(200), 100*c.takes(b).share(200)
+		b.ReportMetric(writes, "write-%")
+		b.ReportMetric(takes, "take-%")
+		require.GreaterOrEqual(b, min(writes, takes), 80.0)
+	}
 }
 
 func BenchmarkSharedLock(b *testing.B) {

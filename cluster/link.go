@@ -98,7 +98,7 @@ func (c *Cluster) connect() bool {
 		}
 	}
 	options := []nats.Option{
-		nats.Name("skills-fs " + c.opts.Name), nats.SetCustomDialer(dialer{c.life}),
+		nats.Name("skills-fs " + c.opts.Name), nats.SetCustomDialer(dialer{c.life}), nats.NoEcho(),
 		nats.MaxReconnects(-1), nats.ReconnectWait(200 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
 		// What has failed must not be sent later from a buffer.
 		nats.ReconnectBufSize(-1),

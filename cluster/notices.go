@@ -16,7 +16,7 @@ import (
 const (
 	// gather is the least time between two batches of events, so that a busy
 	// stream does not cost a second message for each record.
-	gather = 10 * time.Millisecond
+	gather = 20 * time.Millisecond
 	// beat is how soon a host follows its last notice with an empty one, by which
 	// the others learn if they missed that.
 	beat = time.Second
@@ -59,11 +59,16 @@ type notices struct {
 	spilled bool
 
 	// heard belongs to the subscription's goroutine.
-	heard map[string]sighting
+	heard map[string]lastHeard
+}
+
+type lastHeard struct {
+	number uint64
+	when   time.Time
 }
 
 func (n *notices) init() {
-	n.sender, n.wake, n.heard = rand.Text(), make(chan struct{}, 1), map[string]sighting{}
+	n.sender, n.wake, n.heard = rand.Text(), make(chan struct{}, 1), map[string]lastHeard{}
 }
 
 func (n *notices) rouse() {
@@ -157,16 +162,13 @@ func (c *Cluster) receiveNotice(msg *nats.Msg) {
 		c.host.Missed()
 		return
 	}
-	if m.Sender == c.notices.sender {
-		return
-	}
 	heard := c.notices.heard
 	last, known := heard[m.Sender]
 	if !known {
-		maps.DeleteFunc(heard, func(_ string, s sighting) bool { return time.Since(s.when) > 24*time.Hour })
+		maps.DeleteFunc(heard, func(_ string, h lastHeard) bool { return time.Since(h.when) > 24*time.Hour })
 	}
-	heard[m.Sender] = sighting{m.Number, time.Now()}
-	if m.Lost || known && m.Number != last.revision+1 {
+	heard[m.Sender] = lastHeard{m.Number, time.Now()}
+	if m.Lost || known && m.Number != last.number+1 {
 		c.host.Missed()
 	}
 	if m.Invalidated != "" {
