@@ -30,10 +30,19 @@ type Call struct {
 
 	// Stdin takes from the command's input only when it is read. A read that still
 	// waits when the function returns fails, and takes nothing.
-	Stdin io.Reader
+	Stdin Input
 	// Stdout and Stderr are unbuffered and safe for concurrent use. A write fails
 	// once its reader has gone, and after the function has returned.
 	Stdout, Stderr io.Writer
+}
+
+// Input is a command's standard input, which later commands may share.
+type Input interface {
+	io.Reader
+	// Next waits for some bytes, which must not be changed, until ctx ends.
+	Next(ctx context.Context) ([]byte, error)
+	// Unread puts back what was taken and not used, and keeps the slice.
+	Unread(rest []byte)
 }
 
 func (f ExternalFunc) offer() func(*proc.Proc) (bool, error) {
@@ -69,13 +78,13 @@ func (f ExternalFunc) offer() func(*proc.Proc) (bool, error) {
 
 type inputReader struct {
 	ctx context.Context
-	in  *proc.Input
+	*proc.Input
 }
 
 func (r inputReader) Read(buf []byte) (int, error) {
-	chunk, err := r.in.Next(r.ctx)
+	chunk, err := r.Next(r.ctx)
 	n := copy(buf, chunk)
-	r.in.Unread(chunk[n:])
+	r.Unread(chunk[n:])
 	return n, err
 }
 

@@ -56,6 +56,23 @@ func TestDeepSyntaxIsAnErrorAndNoCrash(t *testing.T) {
 	}
 }
 
+func TestJqStopsBuildingADeepValue(t *testing.T) {
+	sh := newShell(t, plainTree(t), shell.Options{})
+	// Each is far too shallow to overflow the stack if the guard fails.
+	for _, program := range []string{
+		`reduce range(2e5) as $i (0; [.])`, `reduce range(2e5) as $i (0; {a: .})`, `reduce range(2e5) as $i (0; [., .])`,
+		`reduce range(2e5) as $i (0; . as $x | null | .a = $x)`, `[0] as $a | reduce range(2e5) as $i (0; . as $x | $a | map($x))`,
+		`setpath([range(2e4) | 0]; 1)`, `getpath([range(2e4) | 0]) |= 1`, `pick(getpath([range(2e4) | 0]))`, `fromstream([[range(2e4) | 0], 1], [[0]])`,
+		`[range(9999) | 0] as $p | reduce range(30) as $i (0; . as $x | null | setpath($p; $x))`,
+	} {
+		result := run(t, sh, "jq -n '"+program+" | length'")
+		assert.Contains(t, string(result.Stderr), "nested too deeply", program)
+	}
+	assert.Equal(t, "true\n2\n", run(t, sh, `jq -n '(reduce range(9999) as $i (0; [.]) | . == .), (reduce range(5000) as $i (0; [., .]) | length)'`).Text())
+	assert.Equal(t, `[{"a":[1,9]},{"a":[1]},{"a":[0,2]},2]`+"\n",
+		run(t, sh, `jq -nc '{a: [1, 2]} | [((.a[] | select(. > 1)) |= 9), (.a[1] |= empty), (.a[:1] = map(0)), [1, 2][1]]'`).Text())
+}
+
 func TestBusyScriptsCanBeStopped(t *testing.T) {
 	sh := newShell(t, plainTree(t), shell.Options{Limits: shell.Limits{Time: 20 * time.Millisecond}})
 	for _, script := range []string{

@@ -33,23 +33,43 @@ func (r runner) run(ctx context.Context, call shell.Call) (int, error) {
 	cmd.WaitDelay = time.Second
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
 	ownGroup(cmd)
-	stdin, err := cmd.StdinPipe()
+	stdin, takeBack, err := lend(ctx, call.Stdin)
 	if err != nil {
 		return 0, err
 	}
+	defer takeBack()
+	cmd.Stdin = stdin
 	if err := r.start(cmd); err != nil {
 		return 0, err
 	}
-	go func() {
-		_, _ = io.Copy(stdin, call.Stdin)
-		_ = stdin.Close()
-	}()
 	err = cmd.Wait()
 	_ = killGroup(cmd.Process)
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay) {
 		return 0, err
 	}
 	return exitStatus(cmd.ProcessState), nil
+}
+
+// lend offers the input to a program through a pipe. What the program leaves in
+// the pipe goes back, so that it does not eat the lines of a loop around it.
+func lend(ctx context.Context, in shell.Input) (pipe *os.File, takeBack func(), err error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	go func() {
+		defer w.Close()
+		for chunk, err := in.Next(ctx); err == nil; chunk, err = in.Next(ctx) {
+			_, _ = w.Write(chunk) // the other end is ours, and is drained
+		}
+	}()
+	return r, func() {
+		defer r.Close()
+		stop()
+		rest, _ := io.ReadAll(r)
+		in.Unread(rest)
+	}, nil
 }
 
 // findProgram searches the script's PATH, not this process's.

@@ -41,7 +41,8 @@ func Compile(source string, order *Order, options ...gojq.CompilerOption) (*gojq
 			query.FuncDefs = append(definitions.FuncDefs, query.FuncDefs...)
 		}
 	}
-	return gojq.Compile(query, append(options,
+	guardNesting(reflect.ValueOf(query))
+	return gojq.Compile(query, append(slices.Concat(options, new(nestingGuard).functions()),
 		gojq.WithFunction("_tojson", 0, 0, func(v any, _ []any) any {
 			text, err := (&Encoder{Order: order}).Text(v)
 			if err != nil {

@@ -53,7 +53,7 @@ func (e *Encoder) flush() {
 
 func (e *Encoder) value(v any, depth int) {
 	if depth > maxDepth {
-		e.err = errors.New("the value is nested too deeply")
+		e.err = errTooDeep
 	}
 	if len(e.out) > 16<<10 {
 		e.flush()
