@@ -17,8 +17,9 @@ func (c *conn) batch(req *request, r *reply) error {
 	var skip error
 	var size int64
 	for _, op := range req.batch {
+		op.batched = true
 		result := c.perform(op.spoil(skip))
-		r.results = append(r.results, result)
+		r.results, r.held = append(r.results, result), r.held+result.held
 		if result.settle != nil {
 			r.settle = r.settleResults
 		}

@@ -30,6 +30,7 @@ type conn struct {
 	endWork, endReads, endWaits context.CancelCauseFunc
 
 	queue    queue
+	backlog  backlog
 	subs     subscriptions
 	draining atomic.Bool
 	goodbye  sync.Once
@@ -44,6 +45,7 @@ func newConn(ctx context.Context, h *Handler, client vfs.Client, socket *ws.Conn
 	c.reads, c.endReads = context.WithCancelCause(c.work)
 	c.waits, c.endWaits = context.WithCancelCause(c.reads)
 	c.queue.init(c.answer, h.opts.MaxInFlight, h.opts.MaxMessageSize)
+	c.backlog.limit = client.FileSystem().Config().Limits.Response
 	socket.SetReadLimit(-1) // its own limit would end the connection
 	return c
 }

@@ -21,7 +21,10 @@ func (c *conn) list(req *request, r *reply) error {
 		info := e.Info()
 		return appendInfo(b, &info)
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return c.backlog.hold(r, int64(len(r.data)))
 }
 
 func appendInfo(b []byte, info *vfs.Info) []byte {

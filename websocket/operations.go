@@ -73,10 +73,11 @@ func (c *conn) perform(req *request) (r *reply) {
 	return r
 }
 
-func (c *conn) read(req *request, r *reply) error       { return c.readAs(formText, req.Path, r) }
-func (c *conn) readBinary(req *request, r *reply) error { return c.readAs(formBinary, req.Path, r) }
+func (c *conn) read(req *request, r *reply) error       { return c.readAs(formText, req, r) }
+func (c *conn) readBinary(req *request, r *reply) error { return c.readAs(formBinary, req, r) }
 
-func (c *conn) readAs(form form, path string, r *reply) error {
+func (c *conn) readAs(form form, req *request, r *reply) error {
+	path := req.Path
 	if r.form = form; c.reads.Err() != nil {
 		return context.Cause(c.reads) // which spares the provider a call for nobody
 	}
@@ -84,9 +85,17 @@ func (c *conn) readAs(form form, path string, r *reply) error {
 	if err == nil && mount.Kind == vfs.KindStream {
 		return c.readStream(path, mount.Path, r)
 	}
+	if err == nil && mount.Kind != vfs.KindBlob {
+		if err := c.makeRoom(req, r, mount.Kind); err != nil {
+			return err
+		}
+	}
 	// Where MountOf has failed this fails alike, and is seen by the observers.
-	if r.data, err = c.client.View(c.reads, path); err != nil || mount == nil || mount.Kind != vfs.KindBlob {
+	if r.data, err = c.client.View(c.reads, path); err != nil {
 		return err
+	}
+	if mount == nil || mount.Kind != vfs.KindBlob {
+		return c.backlog.hold(r, int64(len(r.data)))
 	}
 	c.blobs.saw(mount)
 	if form == formText {

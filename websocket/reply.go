@@ -23,6 +23,7 @@ type reply struct {
 	form    form
 	event   *vfs.Event
 	results []*reply
+	held    int64 // what it counts for in the backlog
 
 	// settle, if there is one, learns whether the reply went out.
 	settle func(sent bool)

@@ -20,6 +20,8 @@ const maxID = 256
 // request is a message from the client. It is read with version 2 of the JSON
 // package, as version 1 replaces text that is not UTF-8 without a word.
 type request struct {
+	batched bool // it is an op of a batch
+
 	Op         string         `json:"op"`
 	ID         jsontext.Value `json:"id"`
 	Path       string         `json:"path"`

@@ -11,6 +11,7 @@ import (
 // send writes a reply, unless ctx has ended by its turn, and reports whether it did.
 // It waits while the client is slow, which holds up nothing but that client's own work.
 func (c *conn) send(ctx context.Context, r *reply) (sent bool) {
+	defer c.backlog.release(r)
 	c.senders.Add(1)
 	c.sending.Lock()
 	var err error
@@ -44,6 +45,7 @@ func (c *conn) sendsNow() bool { return c.senders.Load() > 0 || c.wire.busy.Load
 
 // sendFromReader leaves the system call until the reader runs out of requests.
 func (c *conn) sendFromReader(r *reply) {
+	defer c.backlog.release(r)
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	c.wire.gather()
