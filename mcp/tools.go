@@ -14,6 +14,7 @@ import (
 var local = []string{"status", "abort", "wait"}
 
 func (n *session) addTools() {
+	n.server.AddReceivingMiddleware(encodeOnce)
 	for _, tool := range toolkit.Tools() {
 		hints := &sdk.ToolAnnotations{ReadOnlyHint: tool.Effect == toolkit.Looks, IdempotentHint: tool.Effect != toolkit.Changes}
 		if tool.Effect == toolkit.Adds {
