@@ -21,6 +21,7 @@ type stage struct {
 	config *Config    // nil unless one is being served
 	fsys   *vfs.FileSystem
 	warned map[[2]string]bool // by provider and text, for the tree being served
+	own    Own
 }
 
 // Serve makes c the tree of fsys, in place of [vfs.FileSystem.Reload]: at once,
@@ -65,7 +66,7 @@ func (c *Config) Await(ctx context.Context) error {
 }
 
 func (s *stage) show(c *Config, fsys *vfs.FileSystem) error {
-	tree, warned := c.Tree, map[[2]string]bool{}
+	tree, warned := s.own.addTo(c.Tree), map[[2]string]bool{}
 	if len(c.starters) > 0 {
 		tree = withGuests(tree, c.starters, func(g guest, text string) {
 			key := [2]string{g.id, text}
