@@ -43,6 +43,7 @@ require (
 	github.com/skills-fs/skills-fs/fuse v0.1.0
 	github.com/skills-fs/skills-fs/httpserve v0.1.0
 	github.com/skills-fs/skills-fs/shell v0.1.0
+	github.com/skills-fs/skills-fs/toolkit v0.1.0
 	github.com/skills-fs/skills-fs/vfs v0.1.0
 )
 
@@ -85,10 +86,10 @@ require (
 	github.com/skills-fs/skills-fs/provider-http v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/provider-local v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/provider-mcp v0.1.0 // indirect
+	github.com/skills-fs/skills-fs/provider-openapi v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/radix v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/ringbuf v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/skillgen v0.1.0 // indirect
-	github.com/skills-fs/skills-fs/toolkit v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/webdav v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/websocket v0.1.0 // indirect
 	github.com/sony/gobreaker/v2 v2.4.0 // indirect
@@ -108,3 +109,5 @@ require (
 	kernel.org/pub/linux/libs/security/libcap/psx v1.2.78 // indirect
 	mvdan.cc/sh/v3 v3.14.1 // indirect
 )
+
+replace github.com/skills-fs/skills-fs/provider-openapi => ../provider-openapi

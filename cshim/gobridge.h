@@ -36,7 +36,8 @@
  *   store      {backend?: BACKEND, queue?, inline?} -> {handle}
  *              A filesystem that is one backend, or else memory, and has no /sys.
  *              It has no reload, mount, unmount or serve.
- *   workspace  {root, readonly?} -> {handle}    A toolkit on a folder of the host.
+ *   workspace  {root} -> {handle}               A toolkit on a folder of the host.
+ *   settle     Waits for what sfs_release left closing. For the process's end.
  * Filesystem
  *   read       {path} -> <data>
  *   write      {path, append?, exclusive?, mode?} <data> -> <the action's result>
@@ -45,6 +46,9 @@
  *              ctime, uid, gid, links, kind, action}.
  *   exists     {path} -> bool
  *   list       {path} -> [INFO]
+ *   walk       {path} -> [INFO]                 All below it; each name is a real path.
+ *   access     {path, mode}                     As access(2).
+ *   space      {path} -> [total, free]
  *   readlink, realpath {path} -> string
  *   mkdir      {path, mode?, parents?}
  *   remove     {path, recursive?, force?}
@@ -70,6 +74,7 @@
  * File
  *   read       {size?, offset?} -> <data>       Up to size bytes (default 64 KiB),
  *              and none at the end. A stream gives at most one record.
+ *              A size of -1 is all the rest, or a stream's whole next record.
  *   line       -> <data>                        One line with its end; none at the end.
  *   write      {offset?} <data>                 With no offset, both move the position.
  *   seek       {offset, whence?} -> position
@@ -87,7 +92,9 @@
  *   dir        -> string
  * Toolkit
  *   tools      -> [{name, description, inputSchema}]
- *   call       {name} <the tool's arguments, as JSON> -> {text, value}
+ *   call       {name} <the tool's arguments, as JSON> -> {text, value, failed}
+ *              failed is true for a job that failed. An error also has a toolCode,
+ *              such as "PATH_OUT_OF_BOUNDS".
  *
  * PROVIDERS AND BACKENDS of the host are numbers of its own choosing ("host" above),
  * and need the filesystem to have a queue. Each use of one is an SFS_REQUEST there,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -168,8 +169,13 @@ func (f *file) read(c *call, a struct{ Size, Offset *int64 }) (any, error) {
 	if a.Size != nil {
 		size = *a.Size
 	}
-	if size < 0 {
-		return nil, vfs.Errorf(syscall.EINVAL, "the size is negative")
+	switch {
+	case size < -1:
+		return nil, vfs.Errorf(syscall.EINVAL, "the size is negative; -1 means all the rest")
+	case size == -1 && f.flows():
+		return f.line(c)
+	case size == -1:
+		size = math.MaxInt64
 	}
 	if a.Offset != nil && !f.flows() {
 		return f.readAt(c, size, *a.Offset)

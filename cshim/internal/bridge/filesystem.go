@@ -26,8 +26,10 @@ type filesystem struct {
 }
 
 var constructors = methods[struct{}]{
-	"open":  typed(openFilesystem),
-	"store": typed(openStore),
+	"open":      typed(openFilesystem),
+	"store":     typed(openStore),
+	"workspace": typed(openWorkspace),
+	"settle":    settle,
 }
 
 func openFilesystem(_ struct{}, c *call, a struct {
@@ -123,15 +125,6 @@ func (f *filesystem) close(ctx context.Context, children map[Handle]struct{}) (e
 }
 
 func (f *filesystem) release() { inBackground(f) }
-
-func inBackground(c closer) {
-	go func() {
-		defer Survive(func(any) {})
-		if err := c.close(context.Background(), nil); err != nil {
-			slog.Warn("skills-fs did not close cleanly", "error", err)
-		}
-	}()
-}
 
 var instanceMethods = methods[*filesystem]{
 	"reload": (*filesystem).reload,

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/skills-fs/skills-fs/cli/config"
+	"github.com/skills-fs/skills-fs/toolkit"
 	"github.com/skills-fs/skills-fs/vfs"
 )
 
@@ -120,8 +121,11 @@ func patiently(ctx context.Context) (context.Context, context.CancelFunc) {
 var ownCodes = map[syscall.Errno]string{syscall.EDEADLK: "EDEADLK", syscall.EADDRINUSE: "EADDRINUSE"}
 
 func describe(op string, err error) (syscall.Errno, []byte) {
+	fields := map[string]any{}
 	e, ok := errors.AsType[*vfs.Error](err)
-	if !ok {
+	if failure, ofTool := errors.AsType[*toolkit.Error](err); ofTool {
+		e, fields["toolCode"] = toolFailure(failure), failure.Code
+	} else if !ok {
 		e = &vfs.Error{Code: vfs.Code(err), Reason: err.Error()}
 		if _, bad := errors.AsType[config.Problems](err); bad {
 			e.Code = syscall.EINVAL
@@ -136,6 +140,7 @@ func describe(op string, err error) (syscall.Errno, []byte) {
 	if e.Op != "" {
 		op = e.Op
 	}
-	described, _ := json.Marshal(map[string]any{"code": name, "op": op, "path": text(e.Path), "message": e.Message()}) // strings cannot fail
+	fields["code"], fields["op"], fields["path"], fields["message"] = name, op, text(e.Path), e.Message()
+	described, _ := json.Marshal(fields) // strings cannot fail
 	return e.Code, described
 }

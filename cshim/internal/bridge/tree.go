@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"io/fs"
+	"syscall"
 	"time"
 
 	"github.com/skills-fs/skills-fs/vfs"
@@ -90,6 +91,31 @@ var treeMethods = methods[*filesystem]{
 		}
 		return infos, err
 	}),
+	"walk": typed(func(f *filesystem, c *call, a at) (any, error) {
+		infos := []info{}
+		for entry, err := range f.tree.Walk(c, a.path()) {
+			if err != nil {
+				return nil, err
+			}
+			if len(infos) == f.tree.Config().Limits.Listing {
+				return nil, &vfs.Error{Code: syscall.EFBIG, Path: a.path(), Reason: "there is more below it than one listing may hold"}
+			}
+			found := infoOf(entry.Info())
+			found.Name = text(entry.Path())
+			infos = append(infos, found)
+		}
+		return infos, nil
+	}),
+	"access": typed(func(f *filesystem, c *call, a struct {
+		at
+		Mode vfs.Access
+	}) (any, error) {
+		return nil, f.tree.Access(c, a.path(), a.Mode)
+	}),
+	"space": typed(func(f *filesystem, c *call, a at) (any, error) {
+		total, free, err := f.tree.Space(c, a.path())
+		return []int64{total, free}, err
+	}),
 	"write": typed(func(f *filesystem, c *call, a struct {
 		at
 		Append, Exclusive bool
@@ -148,4 +174,5 @@ var treeMethods = methods[*filesystem]{
 	"lock":      typed((*filesystem).lock),
 	"subscribe": typed((*filesystem).subscribe),
 	"shell":     typed((*filesystem).shell),
+	"toolkit":   typed((*filesystem).toolkit),
 }
