@@ -73,28 +73,21 @@ func (s *Server) admit(x *exchange, r *http.Request) (vfs.Caller, *refusal) {
 func looks(r *http.Request) bool { return r.Method == http.MethodGet || r.Method == http.MethodHead }
 
 func (s *Server) route(w http.ResponseWriter, r *http.Request) {
-	var own http.Handler
-	switch {
-	case r.URL.Path == "/metrics" && looks(r):
-		own = s.opts.Metrics
-	case s.opts.Debug && strings.HasPrefix(r.URL.Path, profilesPath) && looks(r):
-		own = http.HandlerFunc(serveProfile)
-	default:
+	scrapes := r.URL.Path == "/metrics"
+	if !looks(r) || !scrapes && (!s.opts.Debug || !strings.HasPrefix(r.URL.Path, profilesPath)) {
 		s.handler.ServeHTTP(w, r)
 		return
 	}
-	if s.seesMetrics(r) {
-		own.ServeHTTP(w, r)
-	} else {
-		s.refuse(w, r, refusedMetrics)
-	}
-}
-
-// seesMetrics lets a profile decide, as it does for the same text in the tree:
-// the figures name providers that it may hide.
-func (s *Server) seesMetrics(r *http.Request) bool {
+	// A profile decides, as it does for the same figures in the tree.
 	caller, err := s.fs.CallerOf(r.Context())
-	return err == nil && (s.fs.Config().NoSys || s.fs.As(caller).Access(r.Context(), "/sys/metrics", vfs.AccessRead) == nil)
+	switch client := s.fs.As(caller); {
+	case err != nil || !s.fs.Config().NoSys && client.Access(r.Context(), "/sys/metrics", vfs.AccessRead) != nil:
+		s.refuse(w, r, refusedMetrics)
+	case scrapes:
+		scrape(w, r, s.opts.Metrics.of(client))
+	default:
+		serveProfile(w, r)
+	}
 }
 
 func (s *Server) serveHealth(w http.ResponseWriter) {

@@ -25,8 +25,7 @@ import (
 // [vfs.Config.WriteMetrics], and then let it [Metrics.Watch] the filesystem.
 type Metrics struct {
 	registry *prometheus.Registry
-	handler  http.Handler
-	stats    statsCollector
+	watched  atomic.Pointer[vfs.FileSystem]
 
 	operations  *prometheus.CounterVec
 	failures    *prometheus.CounterVec
@@ -74,17 +73,16 @@ func NewMetrics() *Metrics {
 		}, []string{"op", "kind"}),
 		connections: prometheus.NewGauge(prometheus.GaugeOpts{Name: "skills_fs_http_connections", Help: "Open connections, WebSockets among them."}),
 	}
-	m.registry.MustRegister(m.operations, m.failures, m.latency, m.requests, m.connections, &m.stats,
+	m.registry.MustRegister(m.operations, m.failures, m.latency, m.requests, m.connections,
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	m.handler = promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 	// An alert on failed actions needs their series to be there before the first.
 	m.seriesOf(operationKey{vfs.OpAction, vfs.KindAPI})
 	m.failuresOf(failureKey{vfs.OpAction, syscall.EIO})
 	return m
 }
 
-// Watch adds the figures of [vfs.FileSystem.Stats], read at each scrape. [New] calls it too.
-func (m *Metrics) Watch(fs *vfs.FileSystem) { m.stats.fs.Store(fs) }
+// Watch adds the figures of [vfs.Client.Stats], read at each scrape. [New] calls it too.
+func (m *Metrics) Watch(fs *vfs.FileSystem) { m.watched.Store(fs) }
 
 // Observe counts an operation. It takes no lock and allocates nothing.
 func (m *Metrics) Observe(op vfs.Operation) {
@@ -115,7 +113,7 @@ func (m *Metrics) countRequest(status int) {
 
 // WriteText writes every figure in the Prometheus text format.
 func (m *Metrics) WriteText(w io.Writer) error {
-	families, err := m.registry.Gather()
+	families, err := m.ofOwner().Gather()
 	for i := 0; err == nil && i < len(families); i++ {
 		_, err = expfmt.MetricFamilyToText(w, families[i])
 	}
@@ -123,7 +121,25 @@ func (m *Metrics) WriteText(w io.Writer) error {
 }
 
 // ServeHTTP answers a scrape, from anyone.
-func (m *Metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) { m.handler.ServeHTTP(w, r) }
+func (m *Metrics) ServeHTTP(w http.ResponseWriter, r *http.Request) { scrape(w, r, m.ofOwner()) }
+
+func scrape(w http.ResponseWriter, r *http.Request, figures prometheus.Gatherer) {
+	promhttp.HandlerFor(figures, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+}
+
+func (m *Metrics) ofOwner() prometheus.Gatherer {
+	if fs := m.watched.Load(); fs != nil {
+		return m.of(fs.Client)
+	}
+	return m.registry
+}
+
+// of gives the figures without those of what a profile hides from client.
+func (m *Metrics) of(client vfs.Client) prometheus.Gatherer {
+	own := prometheus.NewRegistry()
+	own.MustRegister(statsCollector{client})
+	return prometheus.Gatherers{m.registry, own}
+}
 
 // children remembers the series of a vector, whose own lookup takes a lock that
 // every operation on every core would share.
@@ -149,18 +165,12 @@ func (c *children[K, V]) get(key K, create func() V) V {
 }
 
 // statsCollector describes nothing beforehand, since providers come and go.
-type statsCollector struct {
-	fs atomic.Pointer[vfs.FileSystem]
-}
+type statsCollector struct{ client vfs.Client }
 
-func (*statsCollector) Describe(chan<- *prometheus.Desc) {}
+func (statsCollector) Describe(chan<- *prometheus.Desc) {}
 
-func (c *statsCollector) Collect(out chan<- prometheus.Metric) {
-	fs := c.fs.Load()
-	if fs == nil {
-		return
-	}
-	for _, sample := range fs.Stats() {
+func (c statsCollector) Collect(out chan<- prometheus.Metric) {
+	for _, sample := range c.client.Stats() {
 		kind, labels := prometheus.GaugeValue, prometheus.Labels{}
 		if sample.Counter {
 			kind = prometheus.CounterValue

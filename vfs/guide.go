@@ -3,6 +3,7 @@ package vfs
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -51,24 +52,33 @@ func (t *table) leadsToCalls(path string) bool {
 }
 
 // guided reports whether the folder at the cursor gets a generated AGENTS.md:
-// those on the way from the root to an api file or a stream do.
-func (at place) guided(cursor *radix.Cursor[*mount]) bool {
+// those on the way from the root to an api file or a stream that the caller sees do.
+func (c Client) guided(at place, cursor *radix.Cursor[*mount]) bool {
 	if own := cursor.StepFixed(guideName); own.Valid() || at.mount.entry.NoAgents || at.stored != nil {
 		return false
 	}
-	return at.table.leadsToCalls(at.path)
+	return at.table.leadsToCalls(at.path) &&
+		(c.seesAllIn(at) || c.seesPath(join(at.path, guideName), false) && c.seesCalls(sight{place: at, below: *cursor}))
+}
+
+func (c Client) seesCalls(dir sight) bool {
+	// A survey waits for nothing, so it needs no caller's context.
+	return slices.ContainsFunc(c.sightsIn(context.Background(), dir), func(s sight) bool {
+		return s.mount.entry.Kind == KindAPI || s.mount.entry.Kind == KindStream || s.isDir() && s.table.leadsToCalls(s.path) && c.seesCalls(s)
+	})
 }
 
 // generates reports whether name, in the folder at the cursor, is a file of
 // generated guidance.
-func (at place) generates(cursor *radix.Cursor[*mount], name string) bool {
+func (c Client) generates(at place, cursor *radix.Cursor[*mount], name string) bool {
 	file, isHelp := strings.CutSuffix(name, helpSuffix)
 	if !isHelp {
-		return name == guideName && at.guided(cursor)
+		return name == guideName && c.guided(at, cursor)
 	}
 	own, subject := cursor.StepFixed(name), cursor.StepFixed(file)
 	m, ok := subject.Value()
-	return ok && m.entry.Kind == KindAPI && m.entry.Write != "" && !own.Valid() && at.stored == nil
+	return ok && m.entry.Kind == KindAPI && m.entry.Write != "" && !own.Valid() && at.stored == nil &&
+		(!c.who.limited || c.seesPath(join(at.path, file), false))
 }
 
 // explained returns the file that a place is the generated help of, if it is. A
@@ -80,7 +90,7 @@ func (at place) explained() (file string, ok bool) {
 	return strings.CutSuffix(at.path, helpSuffix)
 }
 
-// renderGuide makes each file for which [place.generates] holds.
+// renderGuide makes each file for which [Client.generates] holds.
 func renderGuide(ctx context.Context, reader Client, path string) ([]byte, error) {
 	t := reader.fs.table.Load()
 	if file, isHelp := strings.CutSuffix(path, helpSuffix); isHelp {

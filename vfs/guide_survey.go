@@ -146,7 +146,7 @@ func linkEnd(at place) string {
 // in a folder that it has reached.
 func (c Client) mayReadPath(t *table, path string) bool {
 	at, dir := t.sight(path).place, t.sight(dirOf(path))
-	if dir.mount != nil && dir.generates(&dir.below, nameOf(path)) {
+	if dir.mount != nil && c.generates(dir.place, &dir.below, nameOf(path)) {
 		if at.mount = t.guide; nameOf(path) == guideName && c.mayRead(dir.place) != nil {
 			return false
 		}

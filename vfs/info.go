@@ -105,7 +105,7 @@ func (c Client) Readlink(ctx context.Context, path string) (target string, err e
 	case at.perms().mode&fs.ModeSymlink == 0:
 		err = Errorf(syscall.EINVAL, "this is not a link")
 	default:
-		target, err = at.mount.node.(linker).target(ctx, at)
+		target, err = c.target(ctx, at)
 	}
 	return target, c.end(OpReadlink, path, at, start, err)
 }

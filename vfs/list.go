@@ -78,7 +78,7 @@ func (c Client) readDir(ctx context.Context, at place) ([]Entry, error) {
 	entries, bound := c.mountsIn(ctx, &at, &cursor), cursor.StepParam()
 	unsorted := len(entries)
 	add := func(item listed) {
-		if next := cursor.StepFixed(item.name); next.Valid() || at.generates(&cursor, item.name) {
+		if next := cursor.StepFixed(item.name); next.Valid() || c.generates(at, &cursor, item.name) {
 			return
 		}
 		entry := Entry{Name: item.name, folder: &at, mount: at.mount, stored: item.stored}
@@ -142,7 +142,7 @@ func (c Client) mountsIn(ctx context.Context, dir *place, cursor *radix.Cursor[*
 		}
 		entries = append(entries, entry)
 	}
-	if dir.guided(cursor) {
+	if c.guided(*dir, cursor) {
 		entries = append(entries, Entry{Name: guideName, folder: dir, mount: dir.table.guide})
 	}
 	return entries

@@ -128,6 +128,9 @@ func (c Client) symlink(ctx context.Context, target string, at place) error {
 	if err := s.confine(ctx, at.stored.name, target); err != nil {
 		return err
 	}
+	if c.climbsBlindly(at, target) {
+		return errEscapes
+	}
 	err := s.backend.Symlink(ctx, target, at.stored.name)
 	if err == nil {
 		c.made(ctx, at, false)
@@ -160,7 +163,7 @@ func (c Client) link(ctx context.Context, from, to place) error {
 	case c.who.UID != from.perms().uid && !c.allowed(from, AccessRead|AccessWrite):
 		return errNotOwner
 	}
-	if err := c.mayCarry(from); err != nil {
+	if err := c.mayCarry(from, to); err != nil {
 		return err
 	}
 	err := to.storage().backend.Link(ctx, from.stored.name, to.stored.name)
@@ -170,14 +173,15 @@ func (c Client) link(ctx context.Context, from, to place) error {
 	return err
 }
 
-// mayCarry checks that a new name for at would show or open nothing that the
+// mayCarry checks that the new name to would show or open nothing of from that the
 // caller's profile keeps from it.
-func (c Client) mayCarry(at place) error {
-	want := globExact
-	if at.perms().mode.IsDir() {
-		want = globCovers
+func (c Client) mayCarry(from, to place) error {
+	all, some := globExact, globExact
+	if from.perms().mode.IsDir() {
+		all, some = globCovers, globLeads
 	}
-	if c.who.limited && c.grantedAt(at, profileWrite)&want == 0 {
+	if c.who.limited && (c.grantedAt(from, profileWrite)&all == 0 ||
+		c.grantedAt(to, profileRead)&some != 0 && c.grantedAt(from, profileRead)&all == 0) {
 		return errProfile
 	}
 	return nil
@@ -225,7 +229,7 @@ func (c Client) rename(ctx context.Context, from place, newPath string, opts Ren
 	case c.who.limited && isDir && c.grantedAt(to, profileWrite)&globCovers == 0:
 		return errProfile
 	}
-	if err := c.mayCarry(from); err != nil {
+	if err := c.mayCarry(from, to); err != nil {
 		return err
 	}
 	if err := from.storage().backend.Rename(ctx, from.stored.name, to.stored.name); err != nil {
@@ -261,6 +265,9 @@ func (c Client) Remove(ctx context.Context, path string, opts RemoveOptions) err
 
 func (c Client) remove(ctx context.Context, at place, recursive bool) error {
 	isDir := at.perms().mode.IsDir()
+	if isDir && !c.seesAllIn(at) {
+		return errProfile // ENOTEMPTY would tell of what is hidden in it
+	}
 	if isDir && recursive {
 		entries, err := c.readDir(ctx, at)
 		for i := 0; err == nil && i < len(entries); i++ {

@@ -117,17 +117,49 @@ func (c Client) shows(ctx context.Context, at place) bool {
 	// A folder whose provider hangs must not stall the listing of a link into it.
 	offline := *c.who
 	offline.offline = true
-	target, err := Client{c.fs, &offline}.walk(ctx, at.table, at.path, true)
-	if err == nil {
-		return m&globExact != 0 || target.perms().mode.IsDir()
-	}
-	if is(err, errHidden) || m&globExact == 0 {
-		return false
+	_, err := Client{c.fs, &offline}.walk(ctx, at.table, at.path, true, new(0))
+	if err == nil || outOfSight(err) {
+		return err == nil
 	}
 	// It dangles, or only a provider knows, and it may still name a hidden place.
-	text, err := at.mount.node.(linker).target(ctx, at)
-	if !strings.HasPrefix(text, "/") {
-		text = join(dirOf(at.path), text)
+	named, err := c.destination(ctx, at)
+	return m&globExact != 0 && (err != nil || c.seesPath(path.Clean(named), false))
+}
+
+// folderBehind follows a link that no glob matches. Like a folder, it is shown
+// for what may lie below it, so it is hidden unless it leads to one.
+func (c Client) folderBehind(ctx context.Context, link place, links *int) (string, error) {
+	named, err := c.destination(ctx, link)
+	var dir place
+	if err == nil {
+		dir, err = c.walk(ctx, link.table, named, true, links)
 	}
-	return err != nil || c.seesPath(path.Clean(text), false)
+	switch {
+	case err == nil && dir.perms().mode.IsDir():
+		return dir.path, nil
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	}
+	return "", errHidden
+}
+
+// climbsBlindly reports whether a link on the host has a ".." that leaves a hidden
+// name. Such a link is allowed only if the name is a folder, which would give it away.
+func (c Client) climbsBlindly(link place, target string) bool {
+	if !c.who.limited || link.stored == nil || !link.storage().backend.Confined() {
+		return false
+	}
+	reached := dirOf(link.path)
+	for segment := range strings.SplitSeq(target, "/") {
+		if segment == ".." && !c.seesPath(reached, true) {
+			return true
+		}
+		reached = path.Join(reached, segment)
+	}
+	return false
+}
+
+// seesAllIn reports whether nothing below a folder can be hidden from the caller.
+func (c Client) seesAllIn(dir place) bool {
+	return !c.who.limited || c.grantedAt(dir, profileRead|profileWrite)&globCovers != 0
 }

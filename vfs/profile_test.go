@@ -153,3 +153,26 @@ func TestSigningIn(t *testing.T) {
 		assert.Equal(t, want, ok, given)
 	}
 }
+
+func TestANewNameDoesNotOpenAWriteOnlyFile(t *testing.T) {
+	owner := newRig(t)
+	r := owner.limit(vfs.Profile{Read: []string{"/m/own/**"}, Write: []string{"/m/own/**", "/m/drop/**"}}, storedMemory("/m"))
+	require.NoError(t, r.Mkdir(bg, "/m/own", 0o755))
+	require.NoError(t, r.MkdirAll(bg, "/m/drop/d", 0o755))
+	owner.write("/m/drop/d/f", "not for the agent")
+	r.fails(syscall.EACCES, r.Link(bg, "/m/drop/d/f", "/m/own/f"), "profile")
+	for _, from := range []string{"/m/drop/d/f", "/m/drop/d"} {
+		r.fails(syscall.EACCES, r.Rename(bg, from, "/m/own/f", vfs.RenameOptions{}), "profile")
+	}
+	r.write("/m/own/f", "x")
+	require.NoError(t, r.Rename(bg, "/m/own/f", "/m/drop/f", vfs.RenameOptions{}))
+	require.NoError(t, r.Rename(bg, "/m/drop/d", "/m/drop/e", vfs.RenameOptions{}))
+}
+
+func TestALinkThatNoGlobMatchesIsOnlyAWayToAFolder(t *testing.T) {
+	r := newRig(t).limit(mayRead("/**/*.md"), blobAt("/d/a.md", "a"), linkAt("/folder", "d"), linkAt("/top", "/"), linkAt("/file", "d/a.md"), linkAt("/loop", "loop"))
+	assert.Equal(t, []string{"d", "folder", "sys", "top"}, r.names("/"))
+	r.reads("/top/folder/a.md", "a")
+	r.fails(syscall.ENOENT, r.readErr("/file"))
+	r.fails(syscall.ENOENT, r.readErr("/loop"))
+}

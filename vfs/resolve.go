@@ -39,7 +39,10 @@ var (
 	// with a place: the new entry's in a backend's tree, else the folder's.
 	errAbsent = &Error{Code: syscall.ENOENT}
 	// errHidden is errNotFound for what a profile hides.
-	errHidden  = &Error{Code: syscall.ENOENT}
+	errHidden = &Error{Code: syscall.ENOENT}
+	// errUnseen is errNotFound where a profile would hide a file if there were one.
+	// Only observers may tell it from errHidden.
+	errUnseen  = &Error{Code: syscall.ENOENT}
 	errNotDir  = &Error{Code: syscall.ENOTDIR}
 	errIsDir   = &Error{Code: syscall.EISDIR}
 	errExists  = &Error{Code: syscall.EEXIST}
@@ -58,13 +61,17 @@ func (c Client) resolve(ctx context.Context, path string, follow bool) (place, e
 			return place{path: path, mount: m, table: t}, nil
 		}
 	}
-	return c.walk(ctx, t, path, follow)
+	return c.walk(ctx, t, path, follow, new(0))
 }
 
-func (c Client) walk(ctx context.Context, t *table, path string, follow bool) (place, error) {
+// outOfSight reports whether err is for a path that is not the caller's to know of.
+func outOfSight(err error) bool { return is(err, errHidden) || is(err, errUnseen) }
+
+// walk counts the links that it follows in links.
+func (c Client) walk(ctx context.Context, t *table, path string, follow bool, links *int) (place, error) {
 	limits := &c.fs.config.Limits
 	wantDir := false
-	for links := 0; ; {
+	for {
 		normal, isDir, err := normalize(path, limits.Path)
 		if err != nil {
 			return place{}, err
@@ -82,16 +89,18 @@ func (c Client) walk(ctx context.Context, t *table, path string, follow bool) (p
 		case err != nil:
 			return at, err
 		case mode&fs.ModeSymlink != 0 && (rest != "" || follow || wantDir):
-			if links++; links > limits.Links {
+			if *links++; *links > limits.Links {
 				return place{}, Errorf(syscall.ELOOP, "more than %d links lead through this path, probably in a circle", limits.Links)
 			}
-			target, err := at.mount.node.(linker).target(ctx, at)
+			if c.who.limited && !c.permits(at, profileRead|profileWrite) {
+				path, err = c.folderBehind(ctx, at, links)
+			} else {
+				path, err = c.destination(ctx, at)
+			}
 			if err != nil {
 				return place{}, err
 			}
-			if path = target + rest; !strings.HasPrefix(target, "/") {
-				path = join(dirOf(at.path), path)
-			}
+			path += rest
 		case c.who.limited && !c.shows(ctx, at):
 			return place{}, errHidden
 		case !mode.IsDir() && (rest != "" || wantDir):
@@ -104,6 +113,24 @@ func (c Client) walk(ctx context.Context, t *table, path string, follow bool) (p
 			path = dirOf(at.path) + strings.TrimPrefix(rest, "/..")
 		}
 	}
+}
+
+// destination is the path that a link names, as it is spelled.
+func (c Client) destination(ctx context.Context, link place) (string, error) {
+	target, err := c.target(ctx, link)
+	if !strings.HasPrefix(target, "/") {
+		target = join(dirOf(link.path), target)
+	}
+	return target, err
+}
+
+// target is the text of a link.
+func (c Client) target(ctx context.Context, link place) (string, error) {
+	target, err := link.mount.node.(linker).target(ctx, link)
+	if err == nil && c.climbsBlindly(link, target) {
+		return "", errEscapes
+	}
+	return target, err
 }
 
 // descend follows a normal path until it ends, or until what comes next is not
@@ -139,6 +166,9 @@ func (c Client) descend(ctx context.Context, t *table, path string) (at place, r
 			}
 		}
 		if at, err = c.step(ctx, at, &cursor, path[:end]); err != nil {
+			if is(err, errAbsent) && c.who.limited && !c.seesPath(path[:end], false) {
+				return place{}, "", errUnseen
+			}
 			if more && is(err, errAbsent) {
 				err = errNotFound
 			}
@@ -165,7 +195,7 @@ func (c Client) step(ctx context.Context, dir place, cursor *radix.Cursor[*mount
 	t, name := dir.table, nameOf(path)
 	next := advance(cursor, name, false)
 	child := place{path: path, mount: t.at(&next), table: t}
-	if dir.generates(cursor, name) {
+	if c.generates(dir, cursor, name) {
 		child.mount, next = t.guide, radix.Cursor[*mount]{}
 	}
 	if c.who.limited && !c.reaches(child) {

@@ -3,8 +3,6 @@ package vfs
 import (
 	"bytes"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 )
 
@@ -17,17 +15,24 @@ type Sample struct {
 }
 
 // Stats returns the current figures, with those of one name together. None is
-// labelled by a path.
-func (f *FileSystem) Stats() (samples []Sample) {
+// labelled by a path. Mounts, streams and providers that a profile hides from the
+// caller are left out; the other figures are totals of all callers.
+func (c Client) Stats() (samples []Sample) {
 	add := func(name, help, provider string, value uint64) {
 		samples = append(samples, Sample{"skills_fs_" + name, help, strings.HasSuffix(name, "_total"), provider, float64(value)})
 	}
+	f := c.fs
 	t := f.table.Load()
-	var hits, records, held, dropped uint64
+	var mounts, hits, records, held, dropped uint64
 	for i := range f.cache.hits {
 		hits += f.cache.hits[i].Load()
 	}
+	all := c.readsAll()
 	for route := range t.routes.All() {
+		if !all && !c.seesMount(route.Value) {
+			continue
+		}
+		mounts++
 		if s, ok := route.Value.node.(*stream); ok {
 			usage := s.queue.records.Usage()
 			records += usage.Records
@@ -35,7 +40,7 @@ func (f *FileSystem) Stats() (samples []Sample) {
 			dropped += usage.Dropped + s.queue.refused.Load()
 		}
 	}
-	add("mounts", "Mounts in the tree.", "", uint64(t.routes.Len()))
+	add("mounts", "Mounts in the tree.", "", mounts)
 	add("open_handles", "Open files.", "", uint64(f.handles.open.Load()))
 	add("locks", "Paths that are locked.", "", uint64(len(f.locks.Keys())))
 	add("cache_hits_total", "Reads answered from the cache.", "", hits)
@@ -47,10 +52,10 @@ func (f *FileSystem) Stats() (samples []Sample) {
 	add("event_subscribers", "Open subscriptions.", "", uint64(f.events.Subscribers()))
 	add("events_dropped_total", "Events that slow subscribers lost.", "", f.events.Dropped())
 
-	ids := slices.Sorted(maps.Keys(t.providers))
+	providers := c.visibleProviders()
 	each := func(name, help string, value func(*provider) uint64) {
-		for _, id := range ids {
-			add(name, help, id, value(t.providers[id]))
+		for _, p := range providers {
+			add(name, help, p.id, value(p))
 		}
 	}
 	each("provider_calls_total", "Provider calls.", func(p *provider) uint64 { return p.state.calls.Load() })

@@ -115,7 +115,7 @@ func TestStoredNamesRespectAProfile(t *testing.T) {
 	storedFails(t, syscall.EACCES, p.Link(storedCtx, "/m/docs/f", "/m/own/g"))
 	storedFails(t, syscall.EACCES, p.mv("/m/mixed", "/m/own/g"))
 	storedFails(t, syscall.EACCES, p.mv("/m/own/d", "/m/flat"))
-	storedFails(t, syscall.ENOTEMPTY, p.Remove(storedCtx, "/m/mixed", vfs.RemoveOptions{Recursive: true}))
+	storedFails(t, syscall.EACCES, p.Remove(storedCtx, "/m/mixed", vfs.RemoveOptions{Recursive: true}))
 	s.holds("/m/mixed/f", "text")
 }
 

@@ -79,7 +79,7 @@ func (c Client) visibleProviders() (visible []*provider) {
 	if !all {
 		for route := range t.routes.All() {
 			id := route.Value.entry.Provider
-			used[id] = used[id] || c.seesPath(wildcarded(route.Pattern), route.Value.perms.mode.IsDir())
+			used[id] = used[id] || c.seesMount(route.Value)
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(t.providers)) {
@@ -90,15 +90,16 @@ func (c Client) visibleProviders() (visible []*provider) {
 	return visible
 }
 
+func (c Client) seesMount(m *mount) bool {
+	return c.seesPath(wildcarded(m.pattern), m.perms.mode.IsDir())
+}
+
 func renderMetrics(_ context.Context, c Client, _ string) ([]byte, error) {
 	var text bytes.Buffer
 	if write := c.fs.config.WriteMetrics; write != nil && c.readsAll() {
 		err := write(&text)
 		return text.Bytes(), err
 	}
-	visible := c.visibleProviders()
-	writeSamples(&text, slices.DeleteFunc(c.fs.Stats(), func(s Sample) bool {
-		return s.Provider != "" && !slices.ContainsFunc(visible, func(p *provider) bool { return p.id == s.Provider })
-	}))
+	writeSamples(&text, c.Stats())
 	return text.Bytes(), nil
 }

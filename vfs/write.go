@@ -80,7 +80,7 @@ func (c Client) admit(ctx context.Context, path string, flag int) (place, error)
 	switch {
 	case is(err, errAbsent) && create && at.stored == nil:
 		return at, errNoSuchFile
-	case create && c.who.limited && (is(err, errHidden) || is(err, errNotFound) || is(err, errAbsent) && !c.seesPath(at.path, false)):
+	case create && c.who.limited && (outOfSight(err) || is(err, errNotFound)):
 		return place{}, errNoSuchFile // the same whether or not something hidden is there
 	case is(err, errAbsent) && create && at.stored.wantDir:
 		return at, errIsDir
