@@ -43,7 +43,7 @@ class Backend(abc.ABC):
         """Returns the content of a file."""
 
     def write(self, path: str, data: bytes, mode: int) -> Awaitable[None] | None:
-        """Creates or replaces a file, atomically."""
+        """Creates a file with `mode`, or replaces the content of one, atomically."""
         raise NotImplementedError("the backend cannot write files")
 
     def mkdir(self, path: str, mode: int) -> Awaitable[None] | None:

@@ -17,7 +17,16 @@ from ._library import Message, library
 
 T = TypeVar("T")
 
-to_json = json.JSONEncoder(default=os.fspath, allow_nan=False).encode
+
+def _path_text(value: object) -> str:
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    raise TypeError(
+        f"expected text, a path or a JSON value, not {type(value).__name__}"
+    )
+
+
+to_json = json.JSONEncoder(default=_path_text, allow_nan=False).encode
 
 # Python runs a signal's handler only between calls into C.
 _SIGNAL_CHECK_MS = 50

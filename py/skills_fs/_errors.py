@@ -32,7 +32,7 @@ def exception_of(reply: Message) -> OSError:
 def failure_of(error: BaseException) -> tuple[int, str]:
     """Gives the errno and the reason that a caller gets for a function's exception."""
     code = next((c for kind, c in _CODES.items() if isinstance(error, kind)), 0)
-    if isinstance(error, OSError) and error.errno in errno.errorcode:
+    if isinstance(error, OSError) and error.errno and error.errno in errno.errorcode:
         down = isinstance(error, ConnectionError)
         return code if down else error.errno, str(error.strerror)
     if code:

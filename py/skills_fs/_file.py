@@ -29,7 +29,7 @@ class _File(Handle):
         """Reads a line or a record with its line end, and b"" at the end."""
         return self._call("line", Message.content, None, timeout)
 
-    _next = readline  # type: ignore[assignment]
+    _next = readline
 
     @operation
     def write(

@@ -9,11 +9,23 @@ from __future__ import annotations
 import atexit
 import weakref
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterator
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Concatenate,
+    Generic,
+    ParamSpec,
+    TypeVar,
+    cast,
+    overload,
+)
 
 from ._calls import Call, block_on, wait_for
 from ._errors import log
 from ._library import Message, library
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -169,7 +181,7 @@ class Blocking(Handle):
     def _ready(self, result: T) -> T:
         return result
 
-    def __enter__(self: B) -> B:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *failure: object) -> None:
@@ -185,7 +197,7 @@ class Awaiting(Handle):
     async def _ready(self, result: T) -> T:
         return result
 
-    async def __aenter__(self: A) -> A:
+    async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *failure: object) -> None:

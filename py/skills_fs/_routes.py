@@ -22,7 +22,7 @@ class Routes:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()  # held through a change
-        self._mounts: dict[str, dict[str, Any]] = {}
+        self._mounts: dict[str, dict[Intent, dict[str, Any]]] = {}
         self._actions: dict[str, Signature] = {}
 
     def __call__(self, request: Request) -> object:
@@ -41,17 +41,21 @@ class Routes:
         action, signature = f"{intent} {path}", Signature(function)
         entry = _entry(intent, path, signature, options) | options
         entry["write" if intent == "write" else "read"] = action
-        summary = (inspect.getdoc(function) or "").partition("\n\n")[0]
+        if summary := (inspect.getdoc(function) or "").partition("\n\n")[0]:
+            entry.setdefault("description", " ".join(summary.split()))
         with self._lock:
             earlier = self._mounts.get(path, {})
-            if earlier.get("kind") == entry["kind"]:
-                entry = earlier | entry
-            if summary:
-                entry.setdefault("description", " ".join(summary.split()))
-            # A new file may be read before mount returns.
-            self._actions.setdefault(action, signature)
-            mount(entry)
-            self._mounts[path], self._actions[action] = entry, signature
+            if intent not in earlier:
+                self._actions[action] = signature  # it may be used before mount returns
+            parts = {i: e for i, e in earlier.items() if e["kind"] == entry["kind"]}
+            parts[intent] = entry
+            whole = {key: value for e in parts.values() for key, value in e.items()}
+            if texts := [
+                e["description"] for e in parts.values() if "description" in e
+            ]:
+                whole["description"] = " ".join(texts)
+            mount(whole)
+            self._mounts[path], self._actions[action] = parts, signature
 
     def forget(self, path: str) -> None:
         self._mounts.pop(path, None)

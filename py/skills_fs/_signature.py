@@ -24,8 +24,8 @@ def _schema(hint: object) -> dict[str, Any]:
     """Allows anything for a type that JSON does not have."""
     origin, args = get_origin(hint) or hint, get_args(hint)
     if origin is Annotated:
-        notes = {"description": note for note in args[1:] if isinstance(note, str)}
-        return _schema(args[0]) | notes
+        note = " ".join(arg for arg in args[1:] if isinstance(arg, str))
+        return _schema(args[0]) | ({"description": note} if note else {})
     if origin is Literal:
         return {"enum": list(args)}
     if origin in (Union, types.UnionType):

@@ -33,7 +33,7 @@ class _Subscription(Handle):
         event: Result[Event | None] = self._run(call)
         return event
 
-    _next = next  # type: ignore[assignment]
+    _next = next
 
 
 class Subscription(_Subscription, BlockingItems[Event]):

@@ -26,7 +26,7 @@ class Tree(Handle):
     @operation
     def read(self, path: StrPath, *, timeout: float | None = None) -> Result[bytes]:
         """Returns a file's content. A stream that waits returns once it has a record."""
-        name = os.fspath(path).encode("utf-8", "surrogateescape")
+        name = str.encode(os.fspath(path), "utf-8", "surrogateescape")
         if (data := read_at_hand(self._handle, name)) is None:
             return self._call("read", Message.content, None, timeout, path=path)
         result: Result[bytes] = self._ready(data)
