@@ -5,161 +5,154 @@ package bench
 import (
 	"fmt"
 	"os"
-	"strings"
-	"sync"
-	"sync/atomic"
+	"os/exec"
+	"path"
+	"slices"
 	"syscall"
 	"testing"
+	"time"
 
+	gofs "github.com/hanwen/go-fuse/v2/fs"
 	"github.com/stretchr/testify/require"
+
+	"github.com/skills-fs/skills-fs/fuse"
 )
 
-// work is one operation on a mount. It makes the system calls of the command
-// that it is named for, without the cost of starting that.
-type work func(dir string, buf []byte) error
+var fuseFace = face{name: "FUSE", needs: fuse.Available, sides: []*side{
+	{name: ours, start: mounted(func(st *stage, dir string) { st.serve("fuse", dir) })},
+	{name: "floor", start: mounted(func(st *stage, dir string) { st.serve("fuse-floor", dir) })},
+	{name: "loopback", start: mounted(func(st *stage, dir string) { st.serve("loopback", dir) })},
+	{name: "rclone", needs: program("rclone"), start: mounted(func(st *stage, dir string) {
+		st.rclone("mount", "--log-file", os.DevNull, st.dir, dir)
+		require.Eventually(st, func() bool { return syscall.Access(dir+"/blobs", 0) == nil }, time.Minute, 10*time.Millisecond)
+	})},
+}}
 
-// catBuffer is the size of the reads of GNU cat.
-const catBuffer = 128 << 10
-
-func stat(name string) work {
-	return func(dir string, _ []byte) error { return syscall.Stat(dir+name, new(syscall.Stat_t)) }
+func init() {
+	servers["fuse"] = func(v venue, dir string) {
+		fs, _ := v.daemon()
+		announce(must(fuse.Mount(fs, dir, fuse.Options{})).Dir())
+	}
+	servers["loopback"] = func(v venue, dir string) {
+		// The options are those of go-fuse's example.
+		must(gofs.Mount(dir, must(gofs.NewLoopbackRoot(v.dir)), &gofs.Options{AttrTimeout: new(time.Second), EntryTimeout: new(time.Second), NullPermissions: true}))
+		announce(dir)
+	}
 }
 
-func cat(name string, size int) work {
-	return func(dir string, buf []byte) error {
-		fd, err := syscall.Open(dir+name, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-		if err != nil {
-			return err
-		}
-		defer syscall.Close(fd)
-		err = syscall.Fstat(fd, new(syscall.Stat_t))
-		total := 0
-		for n := 1; n > 0 && err == nil; total += n {
-			n, err = syscall.Read(fd, buf)
-		}
-		if err == nil && total != size {
-			err = fmt.Errorf("read %d bytes of %d", total, size)
-		}
-		return err
+func mounted(serve func(st *stage, dir string)) func(*stage) runner {
+	return func(st *stage) runner {
+		dir := st.TempDir()
+		serve(st, dir)
+		st.Cleanup(func() {
+			out, err := exec.Command("fusermount3", "-u", "-z", dir).CombinedOutput()
+			require.NoError(st, err, "%s", out)
+		})
+		return goroutines(func(tb testing.TB, _ int) client {
+			buf := make([]byte, catBuffer)
+			return func(s step) op { return systemCalls(tb, dir+s.Path, buf, s).uninterrupted() }
+		})
 	}
+}
+
+// catBuffer is the size of the reads and writes of GNU cat.
+const catBuffer = 128 << 10
+
+// systemCalls makes those of the command for a step, without the cost of starting that.
+func systemCalls(tb testing.TB, name string, buf []byte, s step) op {
+	counted := s.counted()
+	switch s.Op {
+	case "stat":
+		return func() ([]byte, error) {
+			var st syscall.Stat_t
+			err := syscall.Stat(name, &st)
+			return counted(int(st.Size), err)
+		}
+	case "list": // ls -l
+		return func() ([]byte, error) {
+			entries, err := os.ReadDir(name)
+			for i := 0; err == nil && i < len(entries); i++ {
+				_, err = entries[i].Info()
+			}
+			return counted(len(entries), err)
+		}
+	case "read":
+		return func() ([]byte, error) { return cat(name, buf, s.Size) }
+	case "write":
+		return func() ([]byte, error) { return nil, redirect(name, fixtures()[s.From], s.Times) }
+	case "lock": // flock -n
+		return func() ([]byte, error) {
+			fd, err := syscall.Open(name, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+			if err != nil {
+				return nil, err
+			}
+			defer syscall.Close(fd)
+			if err := syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+				return nil, err
+			}
+			return nil, syscall.Flock(fd, syscall.LOCK_UN)
+		}
+	case "await": // inotifywait, which has its event by the time the write returns
+		fd := must(syscall.InotifyInit1(syscall.IN_CLOEXEC | syscall.IN_NONBLOCK))
+		tb.Cleanup(func() { _ = syscall.Close(fd) })
+		must(syscall.InotifyAddWatch(fd, path.Dir(name), syscall.IN_MODIFY))
+		return func() ([]byte, error) { n, err := syscall.Read(fd, buf); return buf[:max(n, 0)], err }
+	}
+	return nil
+}
+
+// uninterrupted is for servers that heed every signal, of which Go sends itself many.
+func (do op) uninterrupted() op {
+	if do == nil {
+		return nil
+	}
+	return func() (reply []byte, err error) {
+		for err = syscall.EINTR; err == syscall.EINTR; { //nolint:errorlint // a bare errno
+			reply, err = do()
+		}
+		return reply, err
+	}
+}
+
+// cat returns the last piece that it read.
+func cat(name string, buf []byte, size int) (last []byte, err error) {
+	fd, err := syscall.Open(name, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer syscall.Close(fd)
+	total := 0
+	for err = syscall.Fstat(fd, new(syscall.Stat_t)); err == nil; total += len(last) {
+		var n int
+		if n, err = syscall.Read(fd, buf); n <= 0 {
+			break
+		}
+		last = buf[:n]
+	}
+	if err == nil && size > 0 && total != size {
+		err = fmt.Errorf("read %d bytes of %d from %s", total, size, name)
+	}
+	return last, err
 }
 
 // redirect writes as bash does, which closes the descriptor that it opened
 // before it writes through a copy.
-func redirect(name string, write func(fd int, buf []byte) error) work {
-	return func(dir string, buf []byte) error {
-		opened, err := syscall.Open(dir+name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC, 0o644)
-		if err != nil {
-			return err
-		}
-		fd, err := syscall.Dup(opened)
-		if _ = syscall.Close(opened); err != nil {
-			return err
-		}
-		defer syscall.Close(fd)
-		return write(fd, buf)
-	}
-}
-
-func echo(name string) work {
-	line := []byte(`{"channel": "general", "text": "the build is green"}` + "\n")
-	return redirect(name, func(fd int, _ []byte) error { _, err := syscall.Write(fd, line); return err })
-}
-
-func fill(name string, size int) work {
-	return redirect(name, func(fd int, buf []byte) (err error) {
-		for done, n := 0, 0; done < size && err == nil; done += n {
-			n, err = syscall.Write(fd, buf[:min(len(buf), size-done)])
-		}
+func redirect(name string, data []byte, times int) error {
+	opened, err := syscall.Open(name, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC|syscall.O_CLOEXEC, 0o644)
+	if err != nil {
 		return err
-	})
-}
-
-func listLong(dir string, _ []byte) error {
-	entries, err := os.ReadDir(dir + "/list")
-	for i := 0; err == nil && i < len(entries); i++ {
-		_, err = entries[i].Info()
 	}
-	if err == nil && len(entries) != listed {
-		err = fmt.Errorf("listed %d entries", len(entries))
+	fd, err := syscall.Dup(opened)
+	if _ = syscall.Close(opened); err != nil {
+		return err
 	}
-	return err
-}
-
-type row struct {
-	name          string
-	against       string
-	prepare, work work
-	alone         bool // several callers would only fight over one file
-}
-
-func rows(large int) []row {
-	all := []row{
-		{name: "stat", against: "floor rclone", work: stat("/blob")},
-		{name: "cat-blob-1KiB", against: "floor rclone", work: cat("/blob", 1<<10)},
-		{name: "ls-l-1000", against: "rclone", work: listLong, alone: true},
-		{name: "hostdir-write-256MiB", against: "loopback", work: fill("/host/f", large), alone: true},
-		{name: "hostdir-read-256MiB", against: "loopback", prepare: fill("/host/f", large), work: cat("/host/f", large), alone: true},
-		{name: "hostdir-cat-1KiB", against: "loopback", prepare: fill("/host/f", 1<<10), work: cat("/host/f", 1<<10)},
-	}
-	for _, p := range []string{"go", "http"} {
-		all = append(all,
-			row{name: "cat-api-1KiB-" + p, against: "floor", work: cat("/small-"+p, 1<<10)},
-			row{name: "cat-api-1MiB-" + p, against: "floor", work: cat("/large-"+p, 1<<20)},
-			row{name: "echo-" + p, against: "floor", work: echo("/send-" + p)})
-	}
-	return all
-}
-
-func (r row) contenders() []string { return strings.Fields("skills-fs " + r.against) }
-
-func (r row) ready(tb testing.TB, contender string) (dir string) {
-	dir = serve(tb, contender)
-	if r.prepare != nil {
-		require.NoError(tb, r.prepare(dir, make([]byte, catBuffer)))
-	}
-	require.NoError(tb, r.work(dir, make([]byte, catBuffer)))
-	return dir
-}
-
-func BenchmarkFUSE(b *testing.B) {
-	for _, r := range rows(256 << 20) {
-		for _, callers := range []int{1, 32} {
-			if callers > 1 && r.alone {
-				continue
-			}
-			for _, contender := range r.contenders() {
-				b.Run(fmt.Sprintf("%s-x%d/%s", r.name, callers, contender), func(b *testing.B) {
-					repeat(b, callers, r.ready(b, contender), r.work)
-				})
+	defer syscall.Close(fd)
+	for range times {
+		for piece := range slices.Chunk(data, catBuffer) {
+			if _, err := syscall.Write(fd, piece); err != nil {
+				return err
 			}
 		}
 	}
-}
-
-func repeat(b *testing.B, callers int, dir string, do work) {
-	var started atomic.Int64
-	var wg sync.WaitGroup
-	b.ResetTimer()
-	for range callers {
-		wg.Go(func() {
-			for buf := make([]byte, catBuffer); started.Add(1) <= int64(b.N); {
-				// The runtime's own signals can interrupt a server that heeds them all.
-				if err := do(dir, buf); err != nil && err != syscall.EINTR { //nolint:errorlint // a bare errno
-					b.Error(err)
-					return
-				}
-			}
-		})
-	}
-	wg.Wait()
-	b.StopTimer()
-}
-
-func TestEveryContenderDoesItsRows(t *testing.T) {
-	for _, r := range rows(1 << 20) {
-		for _, contender := range r.contenders() {
-			t.Run(r.name+"/"+contender, func(t *testing.T) { r.ready(t, contender) })
-		}
-	}
+	return nil
 }

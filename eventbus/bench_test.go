@@ -3,15 +3,14 @@ package eventbus_test
 import (
 	"fmt"
 	"strconv"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/skills-fs/skills-fs/eventbus"
 )
 
-// BenchmarkAmongBystanders reports the cost of publishing among 10,000
-// subscribers that do not match, as a multiple of the cost among 10. They are
+// BenchmarkAmongBystanders reports the rate of publishing among 10,000
+// subscribers that do not match, as a multiple of the rate among 10. They are
 // siblings of the published paths, which is the worst place for them.
 func BenchmarkAmongBystanders(b *testing.B) {
 	paths := make([]string, 256)
@@ -46,24 +45,9 @@ func BenchmarkAmongBystanders(b *testing.B) {
 				amongMany += many()
 			}
 			b.ReportMetric(float64(amongMany)/float64(b.N*len(paths)), "ns/op")
-			b.ReportMetric(float64(amongMany)/float64(amongFew), "x-among-10")
+			b.ReportMetric(float64(amongFew)/float64(amongMany), "x-among-10")
 		})
 	}
-}
-
-// BenchmarkPublishAndTake shows how publishing scales when run with -cpu 1,2.
-func BenchmarkPublishAndTake(b *testing.B) {
-	bus := eventbus.New[int]()
-	var id atomic.Int64
-	b.ReportAllocs()
-	b.RunParallel(func(pb *testing.PB) {
-		path := fmt.Sprintf("/api/users/%d", id.Add(1))
-		sub := bus.Subscribe(path, options{})
-		for pb.Next() {
-			bus.Publish(path, 1)
-			sub.TryNext()
-		}
-	})
 }
 
 func BenchmarkSubscribeThenClose(b *testing.B) {

@@ -55,7 +55,7 @@ func BenchmarkAgainstBareClient(b *testing.B) {
 				}
 				slices.Sort(ratios)
 				b.ReportMetric(float64(total)/float64(b.N), "ns/op")
-				b.ReportMetric(ratios[len(ratios)/2], "x-bare")
+				b.ReportMetric(ratios[len(ratios)/2], "x-floor")
 			})
 		}
 	}

@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
-	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,17 +37,6 @@ func manyMounts(n int) (mounts []mountEntry) {
 		mounts = append(mounts, []mountEntry{blobAt(path, ""), actionAt(path)}[i%2])
 	}
 	return mounts
-}
-
-// somePaths gives copies of paths from all over a tree, so that no comparison
-// is settled by a pointer.
-func somePaths(mounts []mountEntry) (paths *[1024]string) {
-	paths = new([1024]string)
-	random := rand.New(rand.NewPCG(1, 2))
-	for i := range paths {
-		paths[i] = strings.Clone(mounts[random.IntN(len(mounts))].Path)
-	}
-	return paths
 }
 
 func heapInUse() int64 {
@@ -119,77 +106,6 @@ func TestLargeInputsTakeAtMostFourTimesTheirSize(t *testing.T) {
 	const size = 4 << 20
 	for _, form := range []string{"json", "raw", "base64"} {
 		assert.Less(t, allocatedBy(func() { r.writeInPieces("/7/"+form, size) }), 4.0*size, form)
-	}
-}
-
-func BenchmarkLookup(b *testing.B) {
-	lookups := func(name string, n int, run func(b *testing.B, r rig, index map[string]int, paths *[1024]string)) {
-		b.Run(name, func(b *testing.B) {
-			mounts, index := manyMounts(n), map[string]int{}
-			for i, m := range mounts {
-				index[m.Path] = i + 1
-			}
-			run(b, quiet(b, nil, mounts...), index, somePaths(mounts))
-		})
-	}
-	floor := func(b *testing.B, _ rig, index map[string]int, paths *[1024]string) {
-		for i := 0; b.Loop(); i++ {
-			if index[paths[i%len(paths)]] == 0 {
-				b.Fatal("not found")
-			}
-		}
-	}
-	resolve := func(b *testing.B, r rig, _ map[string]int, paths *[1024]string) {
-		for i := 0; b.Loop(); i++ {
-			if _, err := r.RealPath(bg, paths[i%len(paths)]); err != nil {
-				b.Fatal(err)
-			}
-		}
-	}
-	lookups("Resolve/skills-fs", 100, resolve)
-	lookups("Resolve/floor", 100, floor)
-	lookups("Stat/skills-fs", 100, func(b *testing.B, r rig, _ map[string]int, paths *[1024]string) {
-		for i := 0; b.Loop(); i++ {
-			if _, err := r.Stat(bg, paths[i%len(paths)]); err != nil {
-				b.Fatal(err)
-			}
-		}
-	})
-	lookups("Stat/floor", 100, floor)
-	lookups("ResolveAmong100000/skills-fs", 100_000, resolve)
-	lookups("ResolveAmong100000/floor", 100, resolve)
-}
-
-// The floor of each row is the same work by one caller.
-func BenchmarkTwoCores(b *testing.B) {
-	r := quiet(b, []byte("answer"), blobAt("/blob/0", "a"), blobAt("/blob/1", "b"),
-		cached(queryAt("/cached/0")), cached(queryAt("/cached/1")), queryAt("/users/:id"))
-	stat := func(path string) error { return storedErr(r.Stat(bg, path)) }
-	view := func(path string) error { return storedErr(r.View(bg, path)) }
-	for _, row := range []struct {
-		name, dir string
-		do        func(string) error
-	}{
-		{"Resolve", "/blob/", func(path string) error { return storedErr(r.RealPath(bg, path)) }},
-		{"Stat", "/blob/", stat}, {"StatParameter", "/users/", stat}, {"BlobRead", "/blob/", view}, {"CacheHit", "/cached/", view},
-	} {
-		for i, side := range []string{"floor", "skills-fs"} {
-			b.Run(row.name+"/"+side, func(b *testing.B) {
-				var wg sync.WaitGroup
-				for caller := range i + 1 {
-					wg.Go(func() {
-						path := fmt.Sprint(row.dir, caller)
-						for range b.N / (i + 1) {
-							if err := row.do(path); err != nil {
-								b.Error(err)
-								return
-							}
-						}
-					})
-				}
-				wg.Wait()
-			})
-		}
 	}
 }
 

@@ -1,34 +1,73 @@
-// Command table runs the workspace's benchmarks and prints one Markdown table,
-// with each row of skills-fs beside its floor and its peers from the same run.
+// Command table runs the benchmarks, from the root of the repository, and prints
+// their results and the targets as Markdown.
 package main
 
 import (
 	"bytes"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 )
 
+// suites are the modules that have benchmarks with a floor or a peer, and their names.
+var suites = [][2]string{
+	{"bench", "."},
+	{"vfs", "Growth"},
+	{"ringbuf", "AgainstChannel"},
+	{"eventbus", "AmongBystanders"},
+	{"provider-http", "AgainstBareClient"},
+	{"provider-openapi", "Load"},
+	{"cluster", "Shared"},
+}
+
+const rawPath = "build/bench.txt"
+
 func main() {
-	rounds := flag.Int("rounds", 3, "how often to run everything; the median counts")
-	each := flag.String("time", "300ms", "how long to run each benchmark in a round")
-	pattern := flag.String("rows", ".", "the benchmarks to run, as for go test -bench")
+	each := flag.String("time", "500ms", "how long the contenders of a row take turns")
+	rows := flag.String("rows", "", "run only these rows of module bench, as for go test -bench")
+	from := flag.String("from", "", "run nothing, and read the results from this file, such as "+rawPath)
 	flag.Parse()
-	packages := flag.Args()
-	if len(packages) == 0 {
-		packages = []string{"work"}
+	log.SetFlags(0)
+	var output []byte
+	var err error
+	if *from != "" {
+		output, err = os.ReadFile(*from)
+	} else {
+		output, err = run(*rows, *each)
 	}
-	// Whole rounds, not -count, so that a slow minute falls on every contender.
+	results := parse(string(output))
+	fmt.Print(matrix(results), others(results), verdicts(results, *rows == ""))
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+// run goes on after a failure, so that one row does not cost all the others.
+func run(rows, each string) ([]byte, error) {
 	var output bytes.Buffer
-	for round := range *rounds {
-		fmt.Fprintf(os.Stderr, "round %d of %d\n", round+1, *rounds)
-		cmd := exec.Command("go", append([]string{"test", "-run", "^$", "-bench", *pattern, "-benchtime", *each, "-timeout", "1h"}, packages...)...)
-		cmd.Stdout, cmd.Stderr = &output, os.Stderr
-		if err := cmd.Run(); err != nil {
-			log.Fatalf("%s\n%v", &output, err)
+	var failed []string
+	chosen := suites
+	if rows != "" {
+		chosen = [][2]string{{"bench", rows}}
+	}
+	for _, suite := range chosen {
+		cmd := exec.Command("go", "test", "-run", "^$", "-bench", suite[1], "-benchtime", each, "-timeout", "30m", "./"+suite[0])
+		cmd.Stdout, cmd.Stderr = io.MultiWriter(&output, os.Stderr), os.Stderr
+		if cmd.Run() != nil {
+			failed = append(failed, suite[0])
 		}
 	}
-	fmt.Print(tabulate(output.String()))
+	err := os.MkdirAll(filepath.Dir(rawPath), 0o755)
+	if err == nil {
+		err = os.WriteFile(rawPath, output.Bytes(), 0o644)
+	}
+	if failed != nil {
+		err = fmt.Errorf("benchmarks failed in %s; see %s", strings.Join(failed, ", "), rawPath)
+	}
+	return output.Bytes(), err
 }
