@@ -11,7 +11,7 @@ package: native build/types/index.d.ts
 native: library build/native/skills-fs.node
 
 $(TOOLS): package.json package-lock.json
-	npm ci --ignore-scripts --no-audit --no-fund --loglevel error
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel error
 
 # install replaces the file instead of writing into it, for a process that has it loaded.
 library:

@@ -1,6 +1,6 @@
 "use strict";
 
-const { parse, toBytes } = require("./json.js");
+const { parseBytes, toBytes } = require("./json.js");
 
 /** @import { Lazy } from "./lazy.js" */
 /** @import { Data } from "./types.js" */
@@ -30,7 +30,7 @@ class ShellOutput {
 
   /** An integer that a number cannot hold is a bigint. */
   json() {
-    return parse(new TextDecoder().decode(this.stdout));
+    return parseBytes(this.stdout);
   }
 
   /** Gives the lines without their ends. */

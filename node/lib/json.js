@@ -26,6 +26,9 @@ function parse(text) {
   );
 }
 
+/** @param {Uint8Array} data may start with a byte-order mark */
+const parseBytes = (data) => parse(new TextDecoder().decode(data));
+
 /**
  * Is JSON.stringify, but writes a bigint as an integer, and refuses what would come
  * out as an empty object: a promise that was not awaited, a Map, an Error, a stream.
@@ -55,4 +58,4 @@ function toBytes(data) {
   return Buffer.from(typeof data === "string" ? data : stringify(data));
 }
 
-module.exports = { parse, stringify, toBytes };
+module.exports = { parse, parseBytes, stringify, toBytes };

@@ -5,7 +5,6 @@ const { Handle } = require("./handle.js");
 const { openStore } = require("./instance.js");
 const { stringify } = require("./json.js");
 const { Lazy } = require("./lazy.js");
-const { Place } = require("./path.js");
 const { call } = require("./steps.js");
 const { Tree, handles } = require("./tree.js");
 
@@ -21,8 +20,10 @@ function wordOf(value) {
   // As text, it would make `rm -r /tmp/${missing}` name something.
   if (value === undefined || value === null) throw new TypeError(`a value in the script is ${value}`);
   if (value instanceof ShellOutput) return value.text().replace(/\n+$/, ""); // as $(...) does
-  if (Buffer.isBuffer(value)) return new TextDecoder("utf-8", { fatal: true }).decode(value);
-  return typeof value === "object" && !(value instanceof Place) || typeof value === "function" ? stringify(value) : String(value);
+  if (Buffer.isBuffer(value)) return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(value);
+  if (Object(value) !== value) return String(value);
+  const json = stringify(value);
+  return json.startsWith('"') ? JSON.parse(json) : json; // a path, a date or a URL is bare
 }
 
 /**

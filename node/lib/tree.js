@@ -3,7 +3,7 @@
 const { File } = require("./file.js");
 const { Handle } = require("./handle.js");
 const { infoFrom, microseconds } = require("./info.js");
-const { parse, toBytes } = require("./json.js");
+const { parseBytes, toBytes } = require("./json.js");
 const { Place } = require("./path.js");
 const { lines, readAtHand } = require("./read.js");
 const { Resource, Subscription, draining } = require("./resource.js");
@@ -76,16 +76,27 @@ class Tree extends Resource {
   }
 
   /**
+   * @template T
+   * @param {string} path
+   * @param {Abortable | undefined} options
+   * @param {(data: Buffer) => T} decode
+   * @returns {Out<M, T>}
+   */
+  #read(path, options, decode) {
+    const sync = this.#mode === "sync";
+    const data = options === undefined && (sync || ++promisedReads % readsInOneTurn > 0) && readAtHand(this.#handle, path);
+    if (data) return /** @type {Out<M, T>} */ (sync ? decode(data) : Promise.resolve(data).then(decode));
+    return this.#call("read", { path }, options, (reply) => decode(reply.data));
+  }
+
+  /**
    * Reads a whole file.
    * @param {string} path
    * @param {Abortable} [options]
    * @returns {Out<M, Buffer>}
    */
   read(path, options) {
-    const sync = this.#mode === "sync";
-    const data = options === undefined && (sync || ++promisedReads % readsInOneTurn > 0) && readAtHand(this.#handle, path);
-    if (data) return /** @type {Out<M, Buffer>} */ (sync ? data : Promise.resolve(data));
-    return this.#call("read", { path }, options, dataOf);
+    return this.#read(path, options, (data) => data);
   }
 
   /**
@@ -96,7 +107,7 @@ class Tree extends Resource {
    * @returns {Out<M, E extends string ? string : Buffer>}
    */
   readFile(path, encoding) {
-    return this.#call("read", { path }, {}, ({ data }) => /** @type {any} */ (encoding ? data.toString(encoding) : data));
+    return this.#read(path, undefined, (data) => /** @type {any} */ (encoding ? data.toString(encoding) : data));
   }
 
   /**
@@ -106,7 +117,7 @@ class Tree extends Resource {
    * @returns {Out<M, any>}
    */
   readJson(path, options) {
-    return this.#call("read", { path }, options, ({ data }) => parse(new TextDecoder().decode(data)));
+    return this.#read(path, options, parseBytes);
   }
 
   /**

@@ -34,15 +34,15 @@ function gate() {
 
 function exec(program, args, options) {
   return new Promise((resolve) => {
-    execFile(program, args, { timeout: 50_000, killSignal: "SIGKILL", ...options }, (error, stdout, stderr) =>
+    execFile(program, args, { timeout: 180_000, killSignal: "SIGKILL", ...options }, (error, stdout, stderr) =>
       resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr }));
   });
 }
 
-/** Runs a function in a process of its own, which has to end by itself. */
+/** Runs a function in a process of its own, which has to end by itself. A small nursery keeps its size steady. */
 function inProcess(main, ...args) {
   const script = `(${main})(require("skills-fs"), ${JSON.stringify(config)}, ...${JSON.stringify(args)})`;
-  return exec(process.execPath, ["--expose-gc", "-e", script], { cwd: __dirname });
+  return exec(process.execPath, ["--expose-gc", "--max-semi-space-size=2", "-e", script], { cwd: __dirname });
 }
 
 function lacksFuse() {

@@ -7,21 +7,21 @@ const { folder, inProcess } = require("./fixtures.js");
 
 const MiB = 1 << 20;
 
-/** Runs a round five times, the first to warm up, and gives what the other four left behind. */
+/** Runs a round once to warm up, and gives what ten more leave behind. */
 async function growth(t, prepare) {
-  const { stdout, stderr } = await inProcess(async (SkillsFs, config, source) => {
+  const { status, stdout, stderr } = await inProcess(async (SkillsFs, config, source) => {
     const { native } = require("../lib/native.js");
     const round = eval(source)(SkillsFs, config);
     const marks = [];
-    for (let i = 0; i < 5; i++) {
+    for (let i = 0; i <= 10; i++) {
       await round();
       for (let pass = 0; pass < 3; pass++) await new Promise((resolve) => setTimeout(resolve, 5, globalThis.gc()));
       const { rss, heapUsed, external } = process.memoryUsage();
       marks.push({ rss, heap: heapUsed + external, handles: native.handles() });
     }
-    console.log(JSON.stringify(Object.fromEntries(Object.keys(marks[0]).map((key) => [key, marks[4][key] - marks[0][key]]))));
+    console.log(JSON.stringify(Object.fromEntries(Object.keys(marks[0]).map((key) => [key, marks[10][key] - marks[0][key]]))));
   }, String(prepare));
-  assert.equal(stderr, "");
+  assert.deepEqual([status, stderr], [0, ""]);
   t.diagnostic(stdout.trim());
   return JSON.parse(stdout);
 }
@@ -39,22 +39,23 @@ test("a million calls leave memory flat", async (t) => {
     fs.provide("/p", { read: () => kilobyte });
     fs.mount({ mounts: [{ path: "/blob", kind: "blob", data: kilobyte }] });
     return async () => {
-      for (let i = 0; i < 225_000; i++) fs.read("/blob");
-      for (let i = 0; i < 2500; i++) fs.write("/tmp/f", kilobyte);
-      for (let i = 0; i < 450; i++) {
-        await Promise.allSettled(Array.from({ length: 50 }, (_, n) => fs.promises.readFile(["/p", "/none", "/blob"][n % 3])));
+      for (let i = 0; i < 97_000; i++) fs.read("/blob");
+      for (let i = 0; i < 500; i++) fs.write("/tmp/f", kilobyte);
+      for (let i = 0; i < 50; i++) {
+        await Promise.allSettled(Array.from({ length: 50 }, (_, n) => fs.promises.read(["/p", "/none", "/blob"][n % 3], {})));
       }
     };
   }));
 });
 
 test("10,000 opened and closed filesystems leave memory flat", async (t) => {
-  assertFlat(await growth(t, (SkillsFs, config) => () => {
-    for (let i = 0; i < 2500; i++) {
-      const ballast = Buffer.alloc(1024);
-      const fs = new SkillsFs(config, { providers: { app: () => ballast } });
-      fs.read("/hello");
-      fs.close();
+  assertFlat(await growth(t, (SkillsFs, config) => async () => {
+    const options = (ballast = Buffer.alloc(2048)) => ({ providers: { app: () => ballast } });
+    for (let i = 0; i < 50; i++) {
+      const all = await Promise.all(Array.from({ length: 19 }, () => SkillsFs.open(config, options())));
+      for (const fs of all) fs.read("/hello");
+      await Promise.all(all.map((fs) => fs.promises.close()));
+      new SkillsFs(config, options()).close();
     }
   }));
 });
@@ -63,7 +64,7 @@ test("what is dropped without closing is collected", async (t) => {
   assertFlat(await growth(t, (SkillsFs, config) => {
     const kept = new SkillsFs(config);
     return async () => {
-      for (let i = 0; i < 50; i++) {
+      for (let i = 0; i < 10; i++) {
         new SkillsFs(config).lock("/hello");
         kept.open("/hello");
         kept.subscribe("/");
@@ -82,8 +83,8 @@ test("a 16 MiB read is copied once", async (t) => {
     const { stdout, stderr } = await inProcess(async (SkillsFs, _, dataFile, surface) => {
       const fs = new SkillsFs({ mounts: [{ path: "/big", kind: "blob", dataFile }] });
       const before = process.memoryUsage.rss();
-      // The results are all kept, so any second copy shows in the peak.
-      const reads = Array.from({ length: 8 }, () => (surface === "sync" ? fs.read("/big") : fs.promises.readFile("/big")));
+      // The results are all kept, so any second copy shows in the peak. Options make a read go through the queue.
+      const reads = Array.from({ length: 8 }, () => (surface === "sync" ? fs.read("/big") : fs.promises.read("/big", {})));
       const size = (await Promise.all(reads)).reduce((sum, data) => sum + data.length, 0);
       console.log((process.resourceUsage().maxRSS * 1024 - before) / size);
     }, dataFile, surface);

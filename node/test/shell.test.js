@@ -15,6 +15,7 @@ test("what is interpolated stays text", async () => {
   }
   assert.deepEqual(fs.readDirectory("/"), []);
   assert.deepEqual(await $`printf '%s\n' ${["a b", 1]} ${[]} ${2n} ${fs.path("/p q")} ${{ a: "b" }}`.lines(), ["a b", "1", "2", "/p q", '{"a":"b"}']);
+  assert.equal(await $`echo ${new Date(0)}`.text(), "1970-01-01T00:00:00.000Z\n");
   assert.equal(await $`x=1; echo \${x} \`echo 2\` '\d' \\${"y"} \$x`.text(), "1 2 \\d \\y $x\n");
   assert.equal(await $`echo ${Buffer.from("bytes")} ${await $`echo output`}`.text(), "bytes output\n");
   for (const bad of [undefined, null, [undefined], Promise.resolve("a"), () => {}]) assert.throws(() => $`rm -r /${bad}`, TypeError);

@@ -168,7 +168,7 @@ test("bytes of every size come back exactly, and no result disturbs another", as
     const data = Buffer.alloc(size).map(next);
     fs.write("/f", data);
     fs.read("/f").fill(0);
-    results.push([data, fs.read("/f"), fs.readFile("/f"), await fs.promises.read("/f")]);
+    results.push([data, fs.read("/f"), fs.read("/f", {}), await fs.promises.read("/f")]);
   }
   const { port1 } = new MessageChannel();
   fs.write("/f", "x");
