@@ -116,11 +116,12 @@ test("Node's signal handlers are safe while Go runs, and WebAssembly still traps
     const { spawn } = require("node:child_process");
     const fs = new SkillsFs(config);
     let seen = 0;
-    process.on("SIGUSR2", () => seen++);
-    const storm = spawn("bash", ["-c", `for i in {1..3000}; do kill -USR2 ${process.pid}; kill -CHLD ${process.pid}; done`]);
+    process.on("SIGWINCH", () => seen++);
+    // A signal sent to a thread's id goes to that thread.
+    const threads = require("node:fs").readdirSync("/proc/self/task").join(" ");
+    const storm = spawn("bash", ["-c", `for i in {1..4000}; do kill -WINCH ${threads}; kill -CHLD ${threads}; done`], { stdio: "ignore" });
     while (storm.exitCode === null) {
-      for (let i = 0; i < 1000; i++) fs.read("/hello");
-      await Promise.all([1, 2, 3].map(() => fs.promises.readDirectory("/")));
+      await Promise.all(Array.from({ length: 200 }, () => fs.promises.readDirectory("/")));
     }
     // A module that loads from a memory of no pages.
     const module = Buffer.from("0061736d010000000105016000017f030201000503010000070501016600000a0901070041002802000b", "hex");
