@@ -5,7 +5,8 @@ export PATH := $(CURDIR)/.ci/node_modules/.bin:$(PATH)
 # Each module is checked alone, as someone who imports it would build it.
 each = @set -e; for module in $(MODULES); do (cd $$module && GOWORK=off $(1)); done
 
-.PHONY: all build demo test quick soak ci lint tidy-check cross race coverage vulncheck bench bench-gate clean
+.PHONY: all build demo test quick soak ci lint tidy-check cross race coverage vulncheck bench bench-gate
+.PHONY: binding-python binding-node gen-docs release try-release clean
 
 all: build test
 
@@ -25,14 +26,16 @@ quick:
 soak:
 	FAULT_TIME=$${FAULT_TIME:-10m} go test -v -count 1 -timeout 0 ./cli/faults
 
-ci: lint tidy-check cross coverage race
+ci: lint tidy-check cross coverage race try-release
 
 lint:
 	$(call each,golangci-lint run ./...)
 	ruff check .
 	ruff format --check .
+	cd py && mypy
+	$(MAKE) -C node lint
 	eslint --config .ci/eslint.config.mjs .
-	shellcheck .ci/run $$(grep -l '^#!/usr/bin/env bash' scripts/*)
+	shellcheck $$(git grep -l '^#!/usr/bin/env bash' -- ':!*.*')
 
 tidy-check:
 	$(call each,go mod tidy -diff)
@@ -56,5 +59,24 @@ bench:
 bench-gate:
 	scripts/bench-gate $(BASE)
 
+binding-python:
+	$(MAKE) -C py wheel VERSION=$(VERSION:v%=%)
+
+binding-node:
+	$(MAKE) -C node tarball $(if $(VERSION),VERSION=$(VERSION:v%=%))
+
+gen-docs: build
+	scripts/gen-docs
+
+release:
+	scripts/release $(VERSION)
+
+try-release:
+	scripts/try-release
+	$(MAKE) -C py try-install
+	$(MAKE) -C node try-install
+
 clean:
-	rm -rf bin build/cover build/release
+	rm -rf bin build/cover build/docs build/release
+	$(MAKE) -C cshim clean
+	$(MAKE) -C node clean
