@@ -20,11 +20,11 @@ library:
 
 # Go's threads call into the addon and never end, so it is never unloaded.
 build/native/skills-fs.node: $(wildcard src/*) ../cshim/gobridge.h $(TOOLS) | library
-	$(CXX) -std=c++17 -O2 -Wall -Wextra -fPIC -fvisibility=hidden -shared -s \
+	$(CXX) -std=c++17 -O2 -Wall -Wextra -fPIC -shared -s \
 		-DNAPI_VERSION=8 -DNAPI_CPP_EXCEPTIONS -DNODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS \
 		-I ../cshim -isystem '$(NODE_HEADERS)' -isystem node_modules/node-addon-api \
 		$(wildcard src/*.cc) -o $@ -L build/native -lgobridge \
-		-static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL,--gc-sections,-z,nodelete,-rpath,'$$ORIGIN'
+		-static-libstdc++ -static-libgcc -Wl,--version-script,src/exports.map,--gc-sections,-z,nodelete,-rpath,'$$ORIGIN'
 
 build/types/index.d.ts: $(SOURCES) tsconfig.json $(TOOLS)
 	rm -rf build/types

@@ -90,13 +90,13 @@ test("a synchronous call on an async provider throws, and does not act", async (
 
 test("a synchronous call does not hang behind a promised one", async (t) => {
   const fs = opened(t);
-  const slow = gate();
+  const [started, slow] = [gate(), gate()];
   fs.provide("/sync", { write: ({ n }) => n, serial: true });
-  fs.provide("/async", { read: async () => slow, cacheTTL: "1h" });
+  fs.provide("/async", { read: async () => (started.open(), slow), cacheTTL: "1h" });
   const [first, second] = [fs.promises.write("/sync", { n: 1 }), fs.promises.read("/async")];
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20); // lets the first get ahead
   assert.equal(String(fs.write("/sync", { n: 2 })), "2");
-  assert.throws(() => fs.read("/async"), { code: "EDEADLK" });
-  await sleep(10);
+  await started;
   assert.throws(() => fs.read("/async"), { code: "EDEADLK" });
   slow.open("done");
   assert.deepEqual([String(await first), String(await second)], ["1", "done"]);
