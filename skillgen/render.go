@@ -16,6 +16,8 @@ type Tree struct {
 	// Mount is where the top of the tree is: an absolute path, or a path from
 	// the folder of the rendered file. It is empty if that is not known.
 	Mount string
+	// Landmark is a path that is there only while the tree is mounted, if one is known.
+	Landmark string
 	// Home is the skill's own folder, seen from the rendered file; empty if the
 	// file is in it.
 	Home string
@@ -50,7 +52,7 @@ func (d Data) Bundled() string {
 	return Table(entries, tableBudget)
 }
 
-// Location is a sentence that says where the tree is.
+// Location is a line that says where the tree is.
 func (d Data) Location() string {
 	switch {
 	case d.Mount == "":
@@ -58,7 +60,11 @@ func (d Data) Location() string {
 	case d.Mount == ".":
 		return "Paths start at the folder that holds this file."
 	case d.elsewhere():
-		return "The files are mounted at " + Code(d.Mount) + ". Paths start there: go to that folder first."
+		text := "The files are mounted at " + Code(d.Mount) + ". Paths start there: go to that folder first."
+		if d.Landmark != "" {
+			text += " If it has no " + Code(d.Landmark) + ", nothing is mounted, and a write would only make an ordinary file: stop and say so."
+		}
+		return text
 	default:
 		return "Paths start at " + Code(d.Mount) + ", seen from the folder that holds this file."
 	}

@@ -31,6 +31,7 @@ func TestInstalledSkillSaysWhereTheTreeIs(t *testing.T) {
 	for _, source := range []string{"", "No word of it.", "In {{.Mount}}.", "{{.Location}}"} {
 		assert.Equal(t, 1, strings.Count(agentsMD(t, source, Tree{Mount: "/mnt/app"}), "/mnt/app"), source)
 	}
+	assert.Contains(t, agentsMD(t, "Mine.", Tree{Mount: "/mnt/app", Landmark: "sys/error"}), "If it has no `sys/error`, nothing is mounted")
 	assert.Equal(t, "Mine.\n", agentsMD(t, "Mine.", Tree{Mount: "../.."}))
 	assert.Contains(t, agentsMD(t, "", Tree{Mount: "../.."}), "`../..`")
 	assert.Contains(t, agentsMD(t, "", Tree{Mount: "."}), "the folder that holds this file")
@@ -75,6 +76,23 @@ func TestTableShowsWhatFits(t *testing.T) {
 	text := table(flat)
 	assert.Less(t, len(text), tableBudget+100)
 	assert.Contains(t, text, fmt.Sprintf("And %d more", 5000-strings.Count(text, "| `")))
+}
+
+func TestTableShortensDescriptionsToTheRoomThatItHas(t *testing.T) {
+	var entries []Entry
+	for n := 1; n <= 50; n++ {
+		entries = append(entries, Entry{
+			Path: fmt.Sprintf("tool_%02d", n), Use: "write JSON", Description: strings.Repeat("Describe. ", 60),
+			Params: []string{"element", "reference", "button?", "modifiers?", "doubleClick?"},
+		})
+		text := table(entries)
+		require.LessOrEqual(t, len(text), tableBudget)
+		require.Equal(t, n, strings.Count(text, "| Describe"), text)
+		require.Regexp(t, `write JSON(: element(, reference|, button\?|, modifiers\?|, doubleClick\?)*(, …)?)? \|`, text)
+		if n >= 5 {
+			require.Greater(t, len(text), tableBudget*3/4, text)
+		}
+	}
 }
 
 func TestTableKeepsAParameterThatNoListingShows(t *testing.T) {

@@ -3,7 +3,9 @@ package skillgen
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -24,8 +26,27 @@ const tableBudget = 2200
 
 const tableHead = "| Path | Use | About |\n|-|-|-|\n"
 
+// detail is how many bytes of its description and of its parameters a row shows.
+type detail struct{ about, params int }
+
+// details go from the most to the least. Parameters yield to the first words of
+// a description, by which an agent chooses the file that will tell it the rest.
+var details = func() (steps []detail) {
+	const longest, firstWords, shortest = 400, 40, 8
+	for about := longest; about > firstWords; about-- {
+		steps = append(steps, detail{about, 2 * about})
+	}
+	for params := 2 * firstWords; params > 0; params-- {
+		steps = append(steps, detail{firstWords, params})
+	}
+	for about := firstWords; about >= shortest; about-- {
+		steps = append(steps, detail{about: about})
+	}
+	return append(steps, detail{})
+}()
+
 // Table is a Markdown table of entries, in about budget bytes at most. It shows
-// as much as fits: it shortens descriptions and parameters first, then sums up
+// as much as fits: it shortens parameters and descriptions first, then sums up
 // ever higher folders, and only then leaves rows out.
 func Table(entries []Entry, budget int) string {
 	if len(entries) == 0 {
@@ -40,13 +61,21 @@ func Table(entries []Entry, budget int) string {
 	var left int
 	for depth := deepest; depth > 0; depth-- {
 		rows := fold(entries, depth)
-		for _, limit := range []int{400, 200, 120, 80, 60, 40, 20, 0} {
-			if text, left = fill(rows, limit, budget); left == 0 {
-				return text
-			}
+		if text, left = fill(rows, detail{}, budget); left == 0 {
+			return fullest(rows, budget)
 		}
 	}
 	return fmt.Sprintf("%s\nAnd %d more: list the folder to see them.\n", text, left)
+}
+
+// fullest writes rows, which fit with no detail, with all that there is room for.
+func fullest(rows []Entry, budget int) string {
+	most := sort.Search(len(details), func(i int) bool {
+		_, left := fill(rows, details[i], budget)
+		return left == 0
+	})
+	text, _ := fill(rows, details[most], budget)
+	return text
 }
 
 // byPath puts a parameter such as {id} before its siblings, so that it is the
@@ -102,19 +131,36 @@ func ancestor(path string, depth int) (string, bool) {
 }
 
 // fill writes rows until the budget is spent, and counts those left over.
-func fill(rows []Entry, limit, budget int) (text string, left int) {
+func fill(rows []Entry, show detail, budget int) (text string, left int) {
 	var out strings.Builder
 	out.WriteString(tableHead)
 	for i, row := range rows {
 		use := Text(row.Use, 120)
-		if params := Text(strings.Join(row.Params, ", "), 2*limit); params != "" {
+		if params := wholeNames(row.Params, show.params); params != "" {
 			use += ": " + params
 		}
-		line := fmt.Sprintf("| %s | %s | %s |\n", strings.ReplaceAll(Code(row.Path), "|", `\|`), use, Text(row.Description, limit))
+		line := fmt.Sprintf("| %s | %s | %s |\n", strings.ReplaceAll(Code(row.Path), "|", `\|`), use, Text(row.Description, show.about))
 		if out.Len()+len(line) > budget {
 			return out.String(), len(rows) - i
 		}
 		out.WriteString(line)
 	}
 	return out.String(), 0
+}
+
+// wholeNames lists the names that fit in limit bytes. Half a name would be copied
+// into a payload.
+func wholeNames(names []string, limit int) string {
+	used := 0
+	for i, name := range names {
+		if used += len(name); used > limit {
+			if i == 0 {
+				return ""
+			}
+			names = append(names[:i:i], "…")
+			break
+		}
+		used += len(", ")
+	}
+	return Text(strings.Join(names, ", "), math.MaxInt)
 }
