@@ -29,10 +29,10 @@ var lessons = []lesson{{
 	example: helpSuffix, hasExample: true,
 }, {
 	text: "`sys/result` holds the outcome of your last action, and `sys/error` the reason for your last failure. " +
-		"Check after writing text or bytes: the shell does not report those failures.",
+		"Always check: the shell does not report a failure for text, bytes or unfinished JSON.",
 	applies: func(c Client, s sight) bool { return !c.fs.config.NoSys && c.mayAct(s) },
 }, {
-	text: "**stream**: a queue of lines; writing adds to it. Reading `NAME` takes its lines away, and `NAME.peek` only shows them. " +
+	text: "**stream**: a queue of lines; writing adds to it. Reading `NAME`, even through `*`, takes its lines away, and `NAME.peek` only shows them. " +
 		"`NAME.wait` takes and `NAME.follow` shows new lines, and neither ends.",
 	applies: func(_ Client, s sight) bool { return s.mount.entry.Kind == KindStream },
 	example: ".peek", hasExample: true,

@@ -135,6 +135,9 @@ func (c Client) SkillFolder(ctx context.Context, skill Skill, mountPoint string)
 		}
 	}
 	seen, tree := skill.seenBy(ctx, c, mountPoint)
+	if !c.fs.config.NoSys {
+		tree.Landmark = relative("/", sysResult)
+	}
 	return seen.Folder(tree)
 }
 

@@ -80,7 +80,7 @@ func (c Client) writeAndCheck(at place, payload string) []string {
 
 func (c Client) howToCheck(at place) string {
 	entry := at.mount.entry
-	sentences := []string{"If the action fails, so does the write."}
+	sentences := []string{"If the action fails, so does the write. The shell does not report JSON that is left unfinished, which is not sent."}
 	if payloadNoun(entry) != "JSON" {
 		sentences[0] = "The shell does not report a failure of this action, so always check."
 	}
