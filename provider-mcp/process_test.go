@@ -79,7 +79,10 @@ func TestResultsHoldNoCredential(t *testing.T) {
 	m := mount(t, cfg)
 	m.p.Conceal(map[string]string{"BOT": "swordfish"})
 	assert.Subset(t, strings.Split(m.call("environment", "{}"), "\n"),
-		[]string{"INHERITED_TOKEN=***", "DB_PASSWORD=***", "DB_USER=postgres", "DB=pg://app:***@db/x", "BOT=***", "TOKEN_URL=https://localhost/oauth/token"})
+		[]string{
+			"INHERITED_TOKEN=" + resultMask, "DB_PASSWORD=" + resultMask, "DB_USER=postgres", "DB=pg://app:" + resultMask + "@db/x",
+			"BOT=" + resultMask, "TOKEN_URL=https://localhost/oauth/token",
+		})
 }
 
 // ended counts a zombie, which a container's first process may never collect.

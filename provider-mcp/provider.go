@@ -1,6 +1,7 @@
 package providermcp
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"log/slog"
@@ -141,6 +142,9 @@ func (p *Provider) Call(ctx context.Context, req vfs.Request) ([]byte, error) {
 		return nil, vfs.Errorf(syscall.ENOENT, "the MCP server does not offer %s now; list its folder again", req.Action)
 	case req.Intent != vfs.IntentWrite && !a.onRead:
 		return nil, vfs.Errorf(syscall.EACCES, "%s does not run on a read; write its arguments as JSON", req.Action)
+	case req.Intent == vfs.IntentWrite && bytes.Contains(req.Params, []byte(resultMask)):
+		return nil, vfs.Errorf(syscall.EINVAL, "the payload holds %s, which stands for a credential and would overwrite it; "+
+			"nothing was sent, so change only the text around it", resultMask)
 	}
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc

@@ -20,6 +20,9 @@ const (
 	// A shorter credential may be a word, as in POSTGRES_PASSWORD=postgres. In a
 	// result it is masked only after its name.
 	minInResult = 16
+	// resultMask is unlike any text that someone means, so a payload that holds it
+	// is a result on its way back, to take the place of the credential.
+	resultMask = "***hidden-by-skills-fs***"
 )
 
 var (
@@ -133,16 +136,18 @@ func (s *secrets) afterName(name, value string) {
 }
 
 // scrub takes the credentials out of text that is served.
-func (s *secrets) scrub(text string) string {
+func (s *secrets) scrub(text string) string { return s.replace(text, resultMask) }
+
+func (s *secrets) replace(text, mask string) string {
 	for _, value := range s.inResults {
-		text = strings.ReplaceAll(text, value, secret.Mask)
+		text = strings.ReplaceAll(text, value, mask)
 	}
 	if more := s.concealed.Load(); more != nil {
-		text = more.scrub(text)
+		text = more.replace(text, mask)
 	}
 	for _, n := range s.named {
 		if strings.Contains(text, n.name) {
-			text = n.pattern.ReplaceAllString(text, "${1}"+secret.Mask)
+			text = n.pattern.ReplaceAllString(text, "${1}"+mask)
 		}
 	}
 	return text
@@ -155,6 +160,6 @@ func (s *secrets) line(text string) string { return s.excerpt(text, math.MaxInt)
 func (s *secrets) quote(text string) string { return s.excerpt(text, maxQuote) }
 
 func (s *secrets) excerpt(text string, limit int) string {
-	text = s.scrub(strings.TrimSpace(text))
+	text = s.replace(strings.TrimSpace(text), secret.Mask)
 	return secret.Excerpt(text, 0, min(len(text), limit), s.inErrors)
 }
