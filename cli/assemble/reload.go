@@ -44,11 +44,7 @@ func (in *Instance) reload(ctx context.Context, from loader) ([]string, error) {
 	if err := old.CloseUnused(next); err != nil {
 		in.log.Warn("a provider that is no longer used did not close", "error", err)
 	}
-	if in.skills != nil {
-		if err := in.writeSkills(ctx); err != nil {
-			in.log.Warn("the skills on disk are out of date", "error", err)
-		}
-	}
+	in.updateSkills(ctx)
 	return in.fixed.changedIn(fixedSettingsOf(next)), nil
 }
 

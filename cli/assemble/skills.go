@@ -55,16 +55,34 @@ func makeRoot(dir string) (*os.Root, error) {
 	return os.OpenRoot(dir)
 }
 
-// WriteSkills writes the skills to skillsRoot, if one is configured, now and after
-// each reload. Call it once the tree is being served, so that a start that fails
-// does not point agents away from one that is running.
+// WriteSkills writes the skills to skillsRoot, if one is configured, now, after
+// each reload, and when a provider brings other files. Call it once the tree is
+// being served, so that a start that fails does not point agents away from one
+// that is running.
 func (in *Instance) WriteSkills(ctx context.Context) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if err := in.holdSkillsRoot(); err != nil || in.skills == nil {
 		return err
 	}
+	// The provider must not wait for a reload, which may be waiting for it.
+	in.config.OnChange(func() {
+		go func() {
+			in.mu.Lock()
+			defer in.mu.Unlock()
+			in.updateSkills(context.WithoutCancel(ctx))
+		}()
+	})
 	return in.writeSkills(ctx)
+}
+
+func (in *Instance) updateSkills(ctx context.Context) {
+	if in.skills == nil || in.closed {
+		return
+	}
+	if err := in.writeSkills(ctx); err != nil {
+		in.log.Warn("the skills on disk are out of date", "error", err)
+	}
 }
 
 func (in *Instance) writeSkills(ctx context.Context) error {

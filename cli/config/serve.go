@@ -22,6 +22,7 @@ type stage struct {
 	fsys   *vfs.FileSystem
 	warned map[[2]string]bool // by provider and text, for the tree being served
 	own    Own
+	watch  func() // may be nil
 }
 
 // Serve makes c the tree of fsys, in place of [vfs.FileSystem.Reload]: at once,
@@ -65,6 +66,14 @@ func (c *Config) Await(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
+// OnChange has changed called each time a provider's new mounts have swapped the
+// tree, under c or a configuration that replaces it. It must not wait.
+func (c *Config) OnChange(changed func()) {
+	c.stage.mu.Lock()
+	defer c.stage.mu.Unlock()
+	c.stage.watch = changed
+}
+
 func (s *stage) show(c *Config, fsys *vfs.FileSystem) error {
 	tree, warned := s.own.addTo(c.Tree), map[[2]string]bool{}
 	if len(c.starters) > 0 {
@@ -90,6 +99,8 @@ func (s *stage) refresh() {
 	}
 	if err := s.show(s.config, s.fsys); err != nil {
 		s.fsys.Config().Logger.Warn("a provider's mounts changed, but the tree stays as it was", "error", err)
+	} else if s.watch != nil {
+		s.watch()
 	}
 }
 

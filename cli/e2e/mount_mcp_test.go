@@ -71,7 +71,7 @@ func TestOfficialMCPServers(t *testing.T) {
 		{`echo '{"a": 2, "b": 3}' > all/get-sum; cat all/get-sum`, "The sum of 2 and 3 is 5."},
 		{`echo '{"location": "Chicago"}' > all/get-structured-content; jq -c keys all/get-structured-content`, `["conditions","humidity","temperature"]` + "\n"},
 		{`jq -r '.content[] | select(.type == "image").mimeType' all/get-tiny-image`, "image/png\n"},
-		{`jq -r '.API_TOKEN, .BOT' all/get-env`, "***\n***\n"},
+		{`jq -r '.API_TOKEN, .BOT' all/get-env`, strings.Repeat("***hidden-by-skills-fs***\n", 2)},
 		{`cut -d: -f1 all/resources/demo/resource/dynamic/{text/7,blob/8}`, "Resource 7\nResource 8\n"},
 		{`cmp all/resources/demo/resource/static/document/features.md $SERVERS/../@modelcontextprotocol/server-everything/dist/docs/features.md`, ""},
 		{`echo '{"city": "Oslo"}' > all/prompts/args-prompt; grep -o Oslo all/prompts/args-prompt`, "Oslo\n"},
@@ -85,13 +85,18 @@ func TestOfficialMCPServers(t *testing.T) {
 	}
 	s.refuses(`echo '{"a": "two"}' > mnt/all/get-sum`, "Invalid argument")
 	s.refuses(`echo '{"path": "missing.txt"}' > mnt/files/read_text_file || { cat mnt/sys/error; exit 1; }`, "no such file")
+	s.write("shared/env", "API_TOKEN=tok-0123456789abcdef\n")
+	s.refuses(`cd mnt/files; echo '{"path": "env"}' > read_text_file
+		jq -Rs '{path: "env", content: .}' read_text_file > ../../back.json; cat ../../back.json > write_file || { cat ../sys/error; exit 1; }`, "stands for a credential")
+	assert.Equal(t, "API_TOKEN=tok-0123456789abcdef\n", s.read("shared/env"))
 	s.refuses(`cat mnt/all/gzip-file-as-resource`, "No such file")
 }
 
 func TestLifeOfAnMCPServer(t *testing.T) {
 	s := newMCPSite(t)
 	config := func(hello, mark string) string {
-		return fmt.Sprintf(`{"mounts": [{"path": "/hello", "kind": "blob", "data": %q}], "providers": [{"id": "memory", "mcp": {"command":
+		return fmt.Sprintf(`{"mounts": [{"path": "/hello", "kind": "blob", "data": %q}],
+			"skillsRoot": "skills", "skills": [{"name": "app", "description": "Remember."}], "providers": [{"id": "memory", "mcp": {"command":
 			["sh", "-c", "echo $$$$ > server.id; until [ -e go ]; do sleep 0.05; done; exec $SERVERS/mcp-server-memory", %q]}}]}`, hello, mark)
 	}
 	server := func() int {
@@ -107,7 +112,10 @@ func TestLifeOfAnMCPServer(t *testing.T) {
 	assert.Equal(t, "one", s.run("cat mnt/hello"))
 	s.refuses("ls mnt/memory || exit 1", "Host is down")
 	s.refuses("cat mnt/memory/read_graph", "mnt/memory/read_graph")
+	assert.Contains(t, s.read("skills/app/SKILL.md"), "`hello`")
+	assert.NotContains(t, s.read("skills/app/SKILL.md"), "read_graph")
 	s.write("go", "")
+	s.until("the skill tells of the late tools", func() bool { return strings.Contains(s.read("skills/app/SKILL.md"), "memory/read_graph") })
 	s.untilListed("mnt/memory/read_graph", "mnt/memory")
 	s.run(addAda + "mnt/memory/create_entities")
 
