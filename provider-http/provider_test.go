@@ -198,6 +198,16 @@ func TestTLSIsVerified(t *testing.T) {
 	assert.EqualValues(t, 2, s.requests.Load())
 }
 
+func TestReplyThatEndsWithItsConnectionIsAResult(t *testing.T) {
+	for body, kind := range map[string]string{`{"a": 1}`: "application/json", "": "application/json", "sent": "application/json", "[1,": "text/plain"} {
+		s := serveRaw(t, Config{}, func(_ int32, conn net.Conn) bool {
+			_, _ = io.WriteString(conn, "HTTP/1.0 200 OK\r\nContent-Type: "+kind+"\r\n\r\n"+body)
+			return false
+		})
+		assert.Equal(t, body, s.succeeds(t, write))
+	}
+}
+
 func TestBrokenReplyIsNeverAResult(t *testing.T) {
 	for name, raw := range map[string]string{
 		"nothing":         "",
@@ -207,6 +217,7 @@ func TestBrokenReplyIsNeverAResult(t *testing.T) {
 		"no body":         "HTTP/1.1 200 OK\r\nContent-Length: 10\r\n\r\n",
 		"absurd length":   "HTTP/1.1 200 OK\r\nContent-Length: 999999999999999\r\n\r\nhalf",
 		"no final chunk":  "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n",
+		"cut JSON":        "HTTP/1.0 200 OK\r\nContent-Type: application/json; charset=utf-8\r\n\r\n{\"a\": [1,",
 		"lengths at odds": "HTTP/1.1 200 OK\r\nContent-Length: 2\r\nContent-Length: 4\r\n\r\nhalf",
 	} {
 		t.Run(name, func(t *testing.T) {

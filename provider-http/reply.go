@@ -1,10 +1,14 @@
 package providerhttp
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"mime"
 	"net/http"
 	"net/url"
 	"strings"
@@ -45,10 +49,25 @@ func (p *Provider) fetch(ctx context.Context, x *Exchange, target *url.URL) ([]b
 	if int64(len(body)) > limit {
 		return nil, tooLarge("the reply", limit)
 	}
+	if err == nil && endsMidJSON(resp, body) {
+		err = io.ErrUnexpectedEOF
+	}
 	if err != nil {
 		return nil, p.broken(ctx, "the reply was cut short", err)
 	}
 	return body, nil
+}
+
+// endsMidJSON is the one sign that a reply which only its connection's end
+// delimits was cut short.
+func endsMidJSON(resp *http.Response, body []byte) bool {
+	if resp.ContentLength >= 0 || len(resp.TransferEncoding) > 0 {
+		return false
+	}
+	if kind, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type")); !strings.HasSuffix(kind, "json") {
+		return false
+	}
+	return errors.Is(json.NewDecoder(bytes.NewReader(body)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF)
 }
 
 // limitOf leaves room to add to the limit without overflow.
