@@ -73,7 +73,9 @@ func TestArgumentsEnvironmentAndDirectory(t *testing.T) {
 
 func TestProgramThatCannotStartIsEHOSTDOWN(t *testing.T) {
 	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "crlf"), []byte("#!/bin/sh\r\ntrue\r\n"), 0o755))
 	for want, cfg := range map[string]config{
+		"check its #! line":               {Argv: []string{"./crlf"}, Dir: dir},
 		"cannot start gone: no such file": {Argv: []string{filepath.Join(dir, "gone")}},
 		"not found":                       {Argv: []string{"skills-fs-no-such-program"}},
 		"working directory":               {Argv: sh(""), Dir: filepath.Join(dir, "gone")},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -97,6 +98,10 @@ func (c *Command) start(req vfs.Request) (*process, error) {
 		if _, dirErr := os.Stat(c.dir); c.dir != "" && dirErr != nil {
 			return nil, errors.New("its working directory does not exist")
 		}
+		// And the script for a missing interpreter.
+		if errors.Is(err, fs.ErrNotExist) && c.exists(cmd.Path) {
+			return nil, errors.New("its interpreter does not exist; check its #! line, and that its lines do not end in CRLF")
+		}
 		if cause := errors.Unwrap(err); cause != nil {
 			err = cause // without the program's place on the host
 		}
@@ -110,6 +115,14 @@ func (c *Command) start(req vfs.Request) (*process, error) {
 		close(p.exited)
 	}()
 	return p, nil
+}
+
+func (c *Command) exists(program string) bool {
+	if !filepath.IsAbs(program) {
+		program = filepath.Join(c.dir, program)
+	}
+	_, err := os.Stat(program)
+	return err == nil
 }
 
 // Read ends at the end of the pipe, or when the pipe stays empty after a failure.
