@@ -33,6 +33,13 @@ func (q *request) put() (err error) {
 		}
 	}
 	defer u.release()
+	if q.fromRclone() {
+		defer func() {
+			if u.target.info.Action {
+				q.noteAction(err)
+			}
+		}()
+	}
 	if err := u.admit(); err != nil {
 		return err
 	}
@@ -48,7 +55,11 @@ func (q *request) put() (err error) {
 		return q.unrepeated(err)
 	case err != nil:
 		return err
-	case u.target.info.Action && q.r.Method == http.MethodPost && u.received > 0:
+	case u.target.info.Action && q.r.Method == http.MethodPost:
+		// File managers send an empty PUT before the real one. A POST is meant to act.
+		if u.received == 0 {
+			return invalid("the body is empty, so no action was performed; send {} for one that takes no parameters")
+		}
 		q.describeBody(typeOf("", result))
 		q.send(result)
 		return nil

@@ -38,7 +38,8 @@ func TestPutActsAndPostReturnsTheResult(t *testing.T) {
 	assert.JSONEq(t, `{"did":{"_payload":"a\nb"}}`, post.body)
 	assert.Equal(t, "application/json", post.header.Get("Content-Type"))
 
-	s.do("POST", "/app/send", "").is(204)
+	s.do("PUT", "/app/send", "").is(204)
+	s.do("POST", "/app/send", "").fails(400, "EINVAL")
 	s.do("PUT", "/app/send", `{"a":1}{bad`).fails(400, "EINVAL")
 	s.do("PUT", "/groups/123/kick", `{"id":999}`).fails(400, "EINVAL")
 	s.do("PUT", "/app/sned", `{}`).fails(404, "ENOENT")
