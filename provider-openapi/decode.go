@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,25 @@ type object = map[string]any
 // member is the zero value if o has no such member of that type.
 func member[T any](o object, key string) T {
 	value, _ := o[key].(T)
+	return value
+}
+
+// flag reads a boolean, also as YAML 1.1 spells it and in quotes. Taking either for
+// an absent one would change what is sent.
+func flag(o object, key string) (value, set bool) {
+	switch written := o[key].(type) {
+	case bool:
+		return written, true
+	case string:
+		value, set = spelledFlags[strings.ToLower(written)]
+	}
+	return value, set
+}
+
+var spelledFlags = map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}
+
+func holds(o object, key string) bool {
+	value, _ := flag(o, key)
 	return value
 }
 
@@ -46,12 +66,20 @@ func encodeJSON(value any) json.RawMessage {
 
 // decodeDocument tries JSON first, which is YAML too but far quicker to read.
 func decodeDocument(data []byte) (any, error) {
-	value, err := decodeJSON(bytes.TrimPrefix(data, []byte("\uFEFF")))
-	if err == nil {
+	text := bytes.TrimPrefix(data, []byte("\uFEFF"))
+	value, jsonErr := decodeJSON(text)
+	if jsonErr == nil {
 		return value, nil
 	}
 	var node yaml.Node
-	if err = yaml.Unmarshal(data, &node); err == nil {
+	err := yaml.Unmarshal(data, &node)
+	if startsAsJSON.Match(text) && (err != nil || hasBareText(&node)) {
+		if syntax, ok := errors.AsType[*json.SyntaxError](jsonErr); ok {
+			jsonErr = fmt.Errorf("line %d: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), jsonErr)
+		}
+		return nil, fmt.Errorf("it is not valid JSON: %w", jsonErr)
+	}
+	if err == nil {
 		keepText(&node)
 		err = node.Decode(&value)
 	}
@@ -62,6 +90,14 @@ func decodeDocument(data []byte) (any, error) {
 		return nil, fmt.Errorf("it is neither JSON nor YAML: %w", err)
 	}
 	return decodeJSON(data)
+}
+
+var startsAsJSON = regexp.MustCompile(`^\s*\{\s*["/]`)
+
+// hasBareText reports what YAML makes of a mistake in JSON: a comment becomes
+// part of the key after it.
+func hasBareText(node *yaml.Node) bool {
+	return node.Tag == "!!str" && node.Style == 0 || slices.ContainsFunc(node.Content, hasBareText)
 }
 
 // keepText leaves as strings what JSON has no other form for: keys such as 200,

@@ -65,6 +65,18 @@ c:
 	}
 }
 
+func TestFlagsAsPeopleSpellThem(t *testing.T) {
+	for yes, no := range map[string]string{"true": "false", "yes": "no", "On": "Off", `"true"`: `"false"`} {
+		s := newLenientService(t, saved(t, fmt.Sprintf(`openapi: 3.0.0
+paths: {/x: {get: {parameters: [
+  {name: a, in: query, required: %[1]s, explode: %[2]s, schema: {type: array}},
+  {name: b, in: query, required: %[2]s, schema: {type: string, nullable: %[1]s}}]}}}`, yes, no))).mount(provideropenapi.Config{})
+		assert.ErrorIs(t, s.write("x/get", `{}`), syscall.EINVAL, yes)
+		assert.NoError(t, s.write("x/get", `{"a": [1, 2], "b": null}`), yes)
+		assert.Regexp(t, `a=1(,|%2C)2`, s.read("x/get"), no)
+	}
+}
+
 func TestReferencesToOtherFiles(t *testing.T) {
 	file := saved(t, "openapi: 3.0.0\npaths: {/x: {$ref: 'parts/x.yaml#/item'}}")
 	parts := filepath.Join(filepath.Dir(file), "parts")
@@ -106,7 +118,8 @@ func TestADocumentFromAURL(t *testing.T) {
 
 func TestUnusableDocuments(t *testing.T) {
 	for text, reason := range map[string]string{
-		`{"swagger": "2.0"}`: "Swagger 2.0", "<html>": "not OpenAPI", `{"a": `: "neither JSON nor YAML", "openapi: 3.0.0": "set baseUrl",
+		`{"swagger": "2.0"}`: "Swagger 2.0", "<html>": "not OpenAPI", "a: [": "neither JSON nor YAML", "openapi: 3.0.0": "set baseUrl",
+		`{"a": `: "not valid JSON", "{\"openapi\": \"3.0.0\",\n/* all */ \"paths\": {}}": "not valid JSON: line 2", `{"openapi": "3.0.0",}`: "set baseUrl",
 		"openapi: 3.0.0\nservers: [{url: 'http://127.0.0.1:1'}]": "headers go only to baseUrl",
 	} {
 		_, err := provideropenapi.New(t.Context(), provideropenapi.Config{Document: saved(t, text), HTTP: providerhttp.Config{Headers: map[string]string{"A": "b"}}})

@@ -86,7 +86,7 @@ func (m *mapper) describe(op *operation, item, spec object) error {
 	op.help = strings.TrimSpace(member[string](spec, "description"))
 	firstLine, _, _ := strings.Cut(op.help, "\n")
 	op.summary = cmp.Or(member[string](spec, "summary"), firstLine, member[string](spec, "operationId"))
-	if member[bool](spec, "deprecated") {
+	if holds(spec, "deprecated") {
 		op.summary = "Deprecated. " + op.summary
 	}
 
@@ -98,7 +98,7 @@ func (m *mapper) describe(op *operation, item, spec object) error {
 	if err != nil {
 		return err
 	}
-	required := member[bool](request, "required")
+	required := holds(request, "required")
 	if op.method != "get" || required {
 		in.addBody(op, member[object](request, "content"), required)
 	}
@@ -135,7 +135,7 @@ func (m *mapper) addParameters(op *operation, in *input, listed []any) error {
 		}
 		if p.in != "path" {
 			op.params = append(op.params, p)
-			p.key = in.add(p.name, p.in, in.described(schema, spec), member[bool](spec, "required"))
+			p.key = in.add(p.name, p.in, in.described(schema, spec), holds(spec, "required"))
 			continue
 		}
 		resolved, _ := m.follow(schema) // a path's value is text, whatever its schema

@@ -26,7 +26,7 @@ func (p *parameter) setStyle(spec object) {
 	if p.style == "" && (p.in == "query" || p.in == "cookie") {
 		p.style = "form"
 	}
-	explode, set := spec["explode"].(bool)
+	explode, set := flag(spec, "explode")
 	p.explode = explode || !set && p.style == "form"
 }
 

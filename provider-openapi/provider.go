@@ -92,6 +92,9 @@ const queryMark = "?"
 const pathHelp = "Each API path is a folder, with a file for each method. " +
 	"For a path value that holds a slash, starts with a dot or is a name in its folder, write = and then the value percent-encoded."
 
+// Title is what the document calls the service; empty if it does not say.
+func (p *Provider) Title() string { return p.about }
+
 // Mounts returns the files, at and below the folder at and with id as their
 // provider, and a sentence on each thing that was left out.
 func (p *Provider) Mounts(id, at string) (mounts []vfs.MountEntry, skipped []string) {

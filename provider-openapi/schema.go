@@ -125,9 +125,9 @@ func (c *converter) convert(schema object, u *uses) object {
 	if example := schema["example"]; example != nil && out["examples"] == nil {
 		out["examples"] = []any{example}
 	}
-	for flag, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
-		if schema[flag] == true && out[bound] != nil {
-			out[flag] = out[bound]
+	for exclusive, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
+		if holds(schema, exclusive) && out[bound] != nil {
+			out[exclusive] = out[bound]
 			delete(out, bound)
 		}
 	}
@@ -147,7 +147,7 @@ func mayLoosen(schema any) bool { return unenforced.Match(encodeJSON(schema)) }
 
 // widen lets null through if schema is nullable.
 func (c *converter) widen(out, schema object) object {
-	if schema["nullable"] != true {
+	if !holds(schema, "nullable") {
 		return out
 	}
 	if out["$ref"] != nil || out["allOf"] != nil || out["anyOf"] != nil || out["oneOf"] != nil {
@@ -219,7 +219,7 @@ func (c *converter) keyword(schema object, keyword string, u *uses) (any, bool) 
 		n, err := number.Int64()
 		return value, err == nil && n >= 0
 	case "uniqueItems", "deprecated", "readOnly":
-		return true, value == true
+		return true, holds(schema, keyword)
 	}
 	return nil, false
 }
@@ -239,7 +239,7 @@ func (c *converter) requiredOf(schema object) (names []any) {
 		name := scalar(item)
 		property := member[object](member[object](schema, "properties"), name)
 		target, _ := c.doc.follow(property) // converting the property reports it
-		if property["readOnly"] != true && target["readOnly"] != true && !slices.Contains(names, any(name)) {
+		if !holds(property, "readOnly") && !holds(target, "readOnly") && !slices.Contains(names, any(name)) {
 			names = append(names, name)
 		}
 	}

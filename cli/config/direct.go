@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,23 +55,33 @@ func ParseDirect(typeName, text, dir string, opts Options) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	skill := vfs.DefaultSkill(name)
-	skill.ExposeAtRoot = true
 	l := newLoader(opts)
-	l.config.Skills = []vfs.Skill{skill}
-	if l.config.Tree.Mounts, err = vfs.SkillMounts(l.config.Skills); err != nil {
-		return nil, err
-	}
+	l.config.Skills, l.config.Tree.Mounts = directSkill(name)
 	c, err := l.parse(data, flag.File, dir)
 	// Lines and columns would be those of a text that nobody wrote.
 	problems, _ := errors.AsType[Problems](err)
 	if c != nil {
 		problems = c.Warnings
+		// A title says more than a file called openapi.yaml, unless no name can be made of it.
+		if p, ok := c.Tree.Providers[typeName].(interface{ Title() string }); ok && asciiLetter.MatchString(p.Title()) {
+			skills, mounts := directSkill(p.Title())
+			c.Skills = skills
+			copy(c.Tree.Mounts, mounts) // over those of the first name
+		}
 	}
 	for i := range problems {
 		problems[i].Position = flag
 	}
 	return c, err
+}
+
+var asciiLetter = regexp.MustCompile(`[A-Za-z]`)
+
+func directSkill(name string) ([]vfs.Skill, []vfs.MountEntry) {
+	skills := []vfs.Skill{vfs.DefaultSkill(name)}
+	skills[0].ExposeAtRoot = true
+	mounts, _ := vfs.SkillMounts(skills) // a default skill is always valid
+	return skills, mounts
 }
 
 // verbatim keeps text from being expanded.
