@@ -44,7 +44,7 @@ func (o Options) withDefaults() (Options, error) {
 	}
 	switch {
 	case !usableName.MatchString(o.Name):
-		return o, errors.New("name cannot be used in NATS; use up to 64 letters, digits, - and _")
+		return o, errors.New("name cannot be used in NATS; use up to 64 of A-Z, a-z, 0-9, - and _")
 	case o.Lease < time.Second:
 		return o, errors.New(`lease is too short to be renewed in time; use "1s" or more`)
 	case o.Replicas < 0 || o.Replicas > 5:

@@ -62,7 +62,7 @@ var keysOfKind = map[vfs.Kind][]key[mount]{
 			func(m *mount) *string { return &m.Schema }),
 		field("schemaFile", "A file of free-form help on the payload.", fileText,
 			func(m *mount) *string { return &m.Schema }).insteadOf("schema"),
-		field("inputSchema", "A JSON Schema that each payload must pass.", anyObject,
+		field("inputSchema", "A JSON Schema that each payload must pass.", inputSchema,
 			func(m *mount) *json.RawMessage { return &m.InputSchema }),
 		field("serial", "Calls wait for each other, in order.", boolean,
 			func(m *mount) *bool { return &m.Serial }),

@@ -66,7 +66,6 @@ var formFaults = map[string]string{
 	inURL(`"env": {}`):                               `"env" does not apply to a "url" provider; remove it: it is for "command"`,
 	inURL(`"retry": {"attempt": 1}`):                 `did you mean "attempts"?`,
 	`{"providers": [{"url": "http://localhost:1"}]}`: `needs "id"`,
-	inProvider(`"openapi": "a.yaml"`):                `cannot read the OpenAPI document`,
 }
 
 // meaningFaults are beyond a JSON Schema.
@@ -83,6 +82,7 @@ var meaningFaults = map[string]string{
 	inAPI(`"inputSchema": {"a": [{"b": 1, "b": 2}]}`): `the key "b" is repeated`,
 	inProvider(`"url": "localhost:9000"`):             `c.json:1:35: url must start with http://`,
 	inProvider(`"url": "${NONE:-}"`):                  `"url" is empty once "${NONE:-}" is expanded`,
+	inProvider(`"openapi": "a.yaml"`):                 `cannot read the OpenAPI document`,
 	inURL(`"headers": {"a": "1", "A": "2"}`):          `given twice`,
 	inURL(`}, {"id": "p", "command": ["ls"]`):         `the provider "p" is already defined at c.json:1:23`,
 }
