@@ -19,6 +19,9 @@ func (s *service) announce(w io.Writer, front *frontEnds) {
 	if front.url != "" {
 		fmt.Fprintln(&text, "Listening at", front.url)
 	}
+	if s.daemon && s.pidFile == "" {
+		fmt.Fprintf(&text, "Stop it with: kill %d\n", os.Getpid())
+	}
 	if s.options.Source.IsDemo() && !s.options.ReadOnly {
 		fmt.Fprintf(&text, "\nThis is the demo, a small chat. Try:\n\n  %s\n", strings.Join(s.demoCommands(front), "\n  "))
 		if !s.daemon {

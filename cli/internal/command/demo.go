@@ -22,6 +22,7 @@ var demoCommand = command{
 		s.declareRunning(flags)
 		s.declareDaemon(flags)
 		return func(ctx context.Context, call invocation) error {
+			s.http.anyPort = !flags.Changed("addr")
 			if s.mount.dir != "" {
 				// Not MkdirAll of the whole: it would trip over a dead mount, which mounting clears.
 				err := errors.Join(os.MkdirAll(filepath.Dir(s.mount.dir), 0o777), os.Mkdir(s.mount.dir, 0o777))

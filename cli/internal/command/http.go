@@ -24,6 +24,7 @@ const (
 // httpFlags describe the HTTP server of a service.
 type httpFlags struct {
 	addr    string
+	anyPort bool // nobody chose addr, so a free port will do where it is taken
 	options httpserve.Options
 	// The protocols that it speaks.
 	webDAV, webSocket, mcp bool
@@ -62,7 +63,7 @@ func (h *httpFlags) start(t *tree, front *frontEnds) error {
 		}
 		return server.Shutdown(ctx)
 	})
-	listener, err := net.Listen("tcp", h.addr)
+	listener, err := h.listen()
 	if err != nil {
 		return fmt.Errorf("%w; choose another --addr, written like %s", err, defaultAddr)
 	}
@@ -73,6 +74,14 @@ func (h *httpFlags) start(t *tree, front *frontEnds) error {
 	front.url = h.scheme() + "://" + reachable(bound.IP.String(), strconv.Itoa(bound.Port))
 	go func() { front.ended <- server.Serve(listener) }()
 	return nil
+}
+
+func (h *httpFlags) listen() (net.Listener, error) {
+	listener, err := net.Listen("tcp", h.addr)
+	if err != nil && h.anyPort {
+		return net.Listen("tcp", "127.0.0.1:0")
+	}
+	return listener, err
 }
 
 func (h *httpFlags) scheme() string {

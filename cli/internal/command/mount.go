@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/pflag"
 
@@ -33,9 +34,14 @@ func (m *mountFlags) start(ctx context.Context, t *tree, front *frontEnds) error
 	if err := t.HoldSkillsRoot(); err != nil {
 		return err
 	}
+	hidden, _ := os.ReadDir(m.dir) // mounting says what is wrong with the folder
 	server, err := fuse.Mount(t.FS, m.dir, m.options)
 	if err != nil {
 		return err
+	}
+	if len(hidden) > 0 && !t.MountCoversSkills() {
+		t.log.Warn("the mount hides what its folder holds; a file that was written there while nothing was mounted performed no action",
+			"entries", len(hidden), "first", hidden[0].Name())
 	}
 	front.dir, front.unmount = server.Dir(), server.Unmount
 	go func() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -59,6 +60,9 @@ var skillInstallCommand = command{
 func installSkills(ctx context.Context, t *tree, call invocation, base string) error {
 	if err := t.Await(ctx); err != nil {
 		t.log.Warn("the skill may lack the files of a provider that is down", "error", err)
+	}
+	if _, err := os.Lstat(string(t.point)); errors.Is(err, fs.ErrNotExist) {
+		t.log.Warn("the skill sends agents to a folder that does not exist; make it, or correct --mountpoint", "folder", t.point)
 	}
 	folders, err := t.SkillFolders(ctx)
 	if err != nil {

@@ -19,7 +19,7 @@ var stopCommand = command{
 		timeout := flags.Duration("timeout", time.Minute, "how long to wait")
 		return func(ctx context.Context, _ invocation) error {
 			if pidFile == "" {
-				return usagef("--pidfile is needed: the file that the server was started with")
+				return usagef("--pidfile is needed: the file that the server was started with; 'fusermount3 -u DIR' stops a mount that has none")
 			}
 			ctx, cancel := context.WithTimeout(ctx, *timeout)
 			defer cancel()

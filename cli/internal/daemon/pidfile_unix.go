@@ -121,7 +121,8 @@ func Stop(ctx context.Context, path string) error {
 		case free && signalled:
 			return p.Release()
 		case free:
-			return errors.Join(fmt.Errorf("nothing is running: the pid file %s was stale", path), p.Release())
+			return errors.Join(fmt.Errorf("nothing is running: the pid file %s was stale; "+
+				"if its server left a mount behind, start it again or run 'fusermount3 -u DIR'", path), p.Release())
 		case pid != 0 && !signalled:
 			if err := syscall.Kill(pid, syscall.SIGTERM); err != nil {
 				return fmt.Errorf("cannot stop process %d: %w", pid, err)
