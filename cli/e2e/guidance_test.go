@@ -3,9 +3,6 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -13,14 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 )
-
-// fenced returns the content of each code block of a language.
-func fenced(markdown, language string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```$").FindAllStringSubmatch(markdown, -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
-}
 
 func TestNewUserGetsFromNothingToAFirstAction(t *testing.T) {
 	t.Parallel()
@@ -37,6 +26,21 @@ func TestNewUserGetsFromNothingToAFirstAction(t *testing.T) {
 	blocks := fenced(s.read(".claude/skills/my-app/SKILL.md"), "sh")
 	require.NotEmpty(t, blocks)
 	s.run("cd mnt\n" + strings.Join(blocks, ""))
+}
+
+func TestAFolderWithNothingMountedGivesItselfAway(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.run("skills-fs init; echo '{}' > mnt/note")
+	assert.Contains(t, s.run("skills-fs skill install --config skills-fs.json --mountpoint mtn"), "does not exist")
+	assert.NotContains(t, s.run("skills-fs skill install --config skills-fs.json --mountpoint mnt"), "does not exist")
+	assert.Contains(t, s.read(".claude/skills/my-app/SKILL.md"), "If it has no `sys/result`, nothing is mounted")
+
+	output := s.run("skills-fs fuse --config skills-fs.json --mountpoint mnt --daemon; test -e mnt/sys/result")
+	assert.Regexp(t, "performed no action.* first=note", output)
+	_, kill, _ := strings.Cut(output, "Stop it with: ")
+	s.run(kill)
+	s.until("it is unmounted", func() bool { return len(s.mounts()) == 0 })
 }
 
 func TestEveryExampleInTheDemosGuidanceWorks(t *testing.T) {
@@ -69,49 +73,4 @@ func TestProseStaysLiteral(t *testing.T) {
 		require.NoError(t, yaml.Unmarshal([]byte(parts[1]), &fields))
 		assert.Equal(t, map[string]string{"name": "app", "description": "a: b\n---\n# c"}, fields)
 	}
-}
-
-var (
-	defaultAddress = regexp.MustCompile(`(127\.0\.0\.1|localhost):808[01]`)
-	// A script's errors have a line number, which those of a terminal lack.
-	lineNumber = regexp.MustCompile(`(?m)^bash: line \d+: `)
-)
-
-func TestConsoleBlocksOfTheManual(t *testing.T) {
-	t.Parallel()
-	pages, err := filepath.Glob("../../docs/*.md")
-	require.NoError(t, err)
-	readme, _ := filepath.Glob("../../README.md")
-	if len(pages) == 0 {
-		t.Skip("the module is outside its repository")
-	}
-	count := 0
-	for _, page := range append(pages, readme...) {
-		text, err := os.ReadFile(page)
-		require.NoError(t, err)
-		for _, block := range fenced(string(text), "console") {
-			count++
-			t.Run(filepath.Base(page), func(t *testing.T) {
-				t.Parallel()
-				needTools(t, "jq", "curl")
-				s := newSite(t)
-				script, want := splitSession(defaultAddress.ReplaceAllString(block, s.listen("serve --mountpoint mnt")))
-				output, _ := s.try("cd mnt\n" + script)
-				assert.Equal(t, strings.TrimSuffix(want, "\n"), strings.TrimSuffix(lineNumber.ReplaceAllString(output, "bash: "), "\n"), block)
-			})
-		}
-	}
-	assert.NotZero(t, count)
-}
-
-// splitSession parts what is typed from what is printed.
-func splitSession(block string) (script, output string) {
-	for line := range strings.Lines(block) {
-		if command, typed := strings.CutPrefix(line, "$ "); typed || strings.HasSuffix(script, "\\\n") {
-			script += command
-		} else {
-			output += line
-		}
-	}
-	return script, output
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"regexp"
 	"testing"
 
@@ -47,9 +46,7 @@ func (s *site) openShop() <-chan string {
 func TestOpenAPIManualJoinsTwoServices(t *testing.T) {
 	s := newMCPSite(t)
 	s.openShop()
-	page, err := os.ReadFile("../../docs/mount-openapi.md")
-	need(t, err)
-	blocks := regexp.MustCompile("(?s)```json\n(.*?)```.*?```bash\n(.*?)```.*?```text\n(.*?)```").FindStringSubmatch(string(page))
+	blocks := regexp.MustCompile("(?s)```json\n(.*?)```.*?```bash\n(.*?)```.*?```text\n(.*?)```").FindStringSubmatch(page(t, "docs/mount-openapi.md"))
 	require.NotNil(t, blocks)
 	s.write("fs.json", blocks[1])
 	s.run("PATH=$SERVERS:$PATH " + mountConfig)
@@ -60,11 +57,11 @@ func TestOpenAPIManualJoinsTwoServices(t *testing.T) {
 func TestOpenAPIFlag(t *testing.T) {
 	s := newSite(t)
 	posted := s.openShop()
-	s.write("shop.yaml", shopDocument)
-	const flags = ` --openapi shop.yaml --base-url $SHOP --header 'Authorization: Bearer ${TOKEN}'`
+	s.write("openapi.yaml", shopDocument)
+	const flags = ` --openapi openapi.yaml --base-url $SHOP --header 'Authorization: Bearer ${TOKEN}'`
 	s.run("skills-fs fuse --mountpoint mnt" + flags + inBackground)
 	assert.Equal(t, "[]", s.run("cat mnt/pets/get"))
-	s.run("grep -q pets mnt/SKILL.md; grep -r name mnt")
+	s.run("grep -q pets mnt/SKILL.md; grep -qx 'name: shop' mnt/SKILL.md; test $(ls mnt/skills) = shop; grep -r name mnt")
 	s.refuses("echo {} > mnt/pets/post", "Invalid argument")
 	require.Empty(t, posted)
 	s.run(`echo '{"name": "Rex"}' > mnt/pets/post`)
