@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"reflect"
 	"strings"
 	"time"
 
@@ -89,6 +90,9 @@ func (s *Shell) Exec(ctx context.Context, c Command) (Result, error) {
 	out := newOutput(c.Stdout, c.Stderr, s.limits.Output, kill)
 	config.Args, config.Holes, config.Env = c.Args, c.holes, c.Env
 	config.Stdin, config.Stdout, config.Stderr = inputOf(c.Stdin), &out.stdout, &out.stderr
+	if c.Stdout != nil && reflect.ValueOf(c.Stdout).Comparable() && c.Stdout == c.Stderr {
+		config.Stderr = config.Stdout
+	}
 	session := interp.NewSession(ctx, config, before, kill)
 	session.Run(ctx, c.Script)
 	status, after := session.End(ctx, false)

@@ -32,7 +32,8 @@ type Call struct {
 	// waits when the function returns fails, and takes nothing.
 	Stdin Input
 	// Stdout and Stderr are unbuffered and safe for concurrent use. A write fails
-	// once its reader has gone, and after the function has returned.
+	// once its reader has gone, and after the function has returned. They are equal
+	// if they lead to one place.
 	Stdout, Stderr io.Writer
 }
 
@@ -52,6 +53,9 @@ func (f ExternalFunc) offer() func(*proc.Proc) (bool, error) {
 	return func(p *proc.Proc) (taken bool, err error) {
 		ctx, cancel := context.WithCancel(p.Ctx)
 		stdout, stderr := &sinkWriter{ctx: ctx, sink: p.Stdout}, &sinkWriter{ctx: ctx, sink: p.Stderr}
+		if p.Stderr == p.Stdout {
+			stderr = stdout
+		}
 		status, err := f(p.Ctx, Call{
 			Args: append([]string{p.Name}, p.Args...), Dir: p.Dir, Env: p.Shell.Environ(),
 			Stdin: inputReader{ctx, p.Stdin}, Stdout: stdout, Stderr: stderr,

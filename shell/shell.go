@@ -20,6 +20,9 @@ type Options struct {
 	Limits Limits
 	// External is offered every command that the shell does not have.
 	External ExternalFunc
+	// Locate tells which, type and command -v the path of a command that External
+	// would run, or "" if there is none. Its dir and env are as in [Call].
+	Locate func(name, dir string, env []string) string
 }
 
 // Shell runs scripts, and keeps their working directory, variables and
@@ -31,6 +34,7 @@ type Shell struct {
 	client   vfs.Client
 	limits   Limits
 	external ExternalFunc
+	locate   func(name, dir string, env []string) string
 
 	mu    sync.Mutex
 	state *interp.State // guarded by mu
@@ -41,7 +45,7 @@ type Shell struct {
 func New(ctx context.Context, client vfs.Client, opts Options) (*Shell, error) {
 	caller := interp.NewResults(client.Caller())
 	caller.Origin = cmp.Or(caller.Origin, "shell")
-	s := &Shell{client: client.FileSystem().As(caller), limits: opts.Limits.withDefaults(), external: opts.External}
+	s := &Shell{client: client.FileSystem().As(caller), limits: opts.Limits.withDefaults(), external: opts.External, locate: opts.Locate}
 	dir, err := s.enter(ctx, "/", opts.Dir)
 	if err != nil {
 		return nil, err
@@ -87,7 +91,7 @@ func Commands() []string { return interp.Names(command.All) }
 
 func (s *Shell) config() interp.Config {
 	return interp.Config{
-		FS: s.client, Commands: command.All, External: s.external.offer(),
+		FS: s.client, Commands: command.All, External: s.external.offer(), Locate: s.locate,
 		Depth: s.limits.Depth, Jobs: s.limits.Jobs, Memory: s.limits.Memory, File: s.limits.File,
 	}
 }

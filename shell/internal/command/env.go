@@ -59,6 +59,8 @@ func which(p *proc.Proc, f flags.Set) error {
 	return eachOperand(p, f, func(name string) error {
 		if p.Shell.Has(name) {
 			p.Print("/usr/bin/", name, "\n")
+		} else if path := p.Shell.Locate(name); path != "" {
+			p.Print(path, "\n")
 		} else {
 			p.Status = 1
 		}

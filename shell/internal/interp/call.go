@@ -167,6 +167,14 @@ func (r *runner) Has(name string) bool {
 	return ok || builtins[name] != nil
 }
 
+// Locate implements [proc.Shell].
+func (r *runner) Locate(name string) string {
+	if locate := r.session.config.Locate; locate != nil {
+		return locate(name, r.dir, r.Environ())
+	}
+	return ""
+}
+
 // Spawn implements [proc.Shell].
 func (r *runner) Spawn(ctx context.Context, c proc.Child) int {
 	child := r.subshell()

@@ -31,6 +31,8 @@ type Config struct {
 	Commands map[string]Command
 	// External is offered any other command, and reports whether it took it.
 	External func(p *proc.Proc) (taken bool, err error)
+	// Locate gives the path of a command that External would take, or "".
+	Locate func(name, dir string, env []string) string
 
 	Depth, Jobs  int
 	Memory, File int64

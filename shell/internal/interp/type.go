@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"fmt"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -22,8 +23,8 @@ func (r *runner) command(p *proc.Proc) error {
 	case f.Has("v"):
 		p.Status = 1
 		for _, name := range f.Operands {
-			if r.kindOf(name) != "" {
-				p.Print(name, "\n")
+			if kind, path := r.kindOf(name); kind != "" {
+				p.Print(cmp.Or(path, name), "\n")
 				p.Status = 0
 			}
 		}
@@ -34,16 +35,20 @@ func (r *runner) command(p *proc.Proc) error {
 	return nil
 }
 
-func (r *runner) kindOf(name string) string {
+// kindOf gives a path only for the kind "file".
+func (r *runner) kindOf(name string) (kind, path string) {
 	switch {
 	case syntax.IsKeyword(name):
-		return "keyword"
+		return "keyword", ""
 	case r.funcs[name] != nil:
-		return "function"
+		return "function", ""
 	case r.Has(name):
-		return "builtin"
+		return "builtin", ""
 	}
-	return ""
+	if path = r.Locate(name); path != "" {
+		return "file", path
+	}
+	return "", ""
 }
 
 var typeFlags = flags.New("t +")
@@ -54,13 +59,15 @@ func (r *runner) typeOf(p *proc.Proc) error {
 		return err
 	}
 	for _, name := range f.Operands {
-		switch kind := r.kindOf(name); {
+		switch kind, path := r.kindOf(name); {
 		case kind == "" && f.Has("t"):
 			p.Status = 1
 		case kind == "":
 			p.Fail(fmt.Errorf("%s: not found", name))
 		case f.Has("t"):
 			p.Print(kind, "\n")
+		case kind == "file":
+			p.Print(name, " is ", path, "\n")
 		case kind == "function":
 			p.Print(name, " is a function\n")
 			p.Fail(printFunction(p, name, r.funcs[name]))

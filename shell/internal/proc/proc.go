@@ -28,6 +28,8 @@ type Shell interface {
 	Spawn(ctx context.Context, child Child) (status int)
 	// Has reports whether name is one of the shell's own commands.
 	Has(name string) bool
+	// Locate returns the path of any other command that can be run, or "".
+	Locate(name string) string
 }
 
 // Child is a command that another starts. What is nil is inherited.
