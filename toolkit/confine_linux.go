@@ -28,7 +28,7 @@ var system = []string{
 	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store",
 	"/etc/ld.so.*", "/etc/alternatives", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/os-release",
 	"/etc/hosts", "/etc/host.conf", "/etc/resolv.conf", "/etc/gai.conf", "/etc/services", "/etc/protocols",
-	"/etc/localtime", "/etc/timezone", "/etc/locale.*", "/etc/mime.types", "/etc/fonts", "/etc/terminfo",
+	"/etc/localtime", "/etc/timezone", "/etc/locale.*", "/etc/mime.types", "/etc/magic", "/etc/fonts", "/etc/terminfo",
 	"/etc/ssl/certs", "/etc/ssl/*.cnf", "/etc/ssl/cert.pem", "/etc/ca-certificates", "/etc/crypto-policies",
 	"/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/*.cnf",
 	"/etc/gitconfig", "/etc/gitattributes", "/etc/python3*", "/etc/perl", "/etc/java*",
@@ -45,7 +45,7 @@ const (
 )
 
 // confined returns a way to start programs that reach only these paths and the system's.
-func confined(writable, readable []string) func(*exec.Cmd) error {
+func confined(writable, readable []string) starter {
 	rules := []landlock.Rule{landlock.PathAccess(ownFolder, writable...), landlock.RWFiles(os.DevNull)}
 	readable = slices.Clone(readable)
 	for _, pattern := range system {

@@ -11,13 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func need(t *testing.T, err error) {
-	if err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
-	require.NoError(t, err)
-}
-
 func TestNothingReachesTheCanary(t *testing.T) {
 	need(t, checkLandlock())
 	t.Setenv("CANARY_TOKEN", "leaked")

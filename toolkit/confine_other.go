@@ -9,6 +9,6 @@ import (
 
 func checkLandlock() error { return errors.New("only Linux has Landlock") }
 
-func confined(_, _ []string) func(*exec.Cmd) error {
+func confined(_, _ []string) starter {
 	return func(*exec.Cmd) error { return checkLandlock() }
 }

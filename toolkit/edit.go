@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/skills-fs/skills-fs/vfs"
@@ -13,9 +14,9 @@ import (
 // EditInput is a replacement in a file.
 type EditInput struct {
 	Path string `json:"path"`
-	// Old is literal text, in which a line end matches LF or CRLF.
+	// Old is literal text. Unless it names a carriage return, it sees each CRLF as LF.
 	Old string `json:"old"`
-	// New is literal text. Its line ends become CRLF where those that it replaces are.
+	// New is literal text. Where Old saw a CRLF as LF, its line ends become CRLF.
 	New string `json:"new"`
 	// Regex makes Old an RE2 pattern, in which ^ and $ match at each line.
 	Regex bool `json:"regex,omitempty"`
@@ -81,7 +82,7 @@ func (in EditInput) pattern() (*regexp.Regexp, error) {
 	case in.Regex:
 		return compile("(?m)" + in.Old)
 	}
-	return compile(strings.ReplaceAll(regexp.QuoteMeta(withLF(in.Old)), "\n", `\r?\n`))
+	return compile(regexp.QuoteMeta(in.Old))
 }
 
 func compile(source string) (*regexp.Regexp, error) {
@@ -92,13 +93,64 @@ func compile(source string) (*regexp.Regexp, error) {
 	return pattern, nil
 }
 
-func withLF(s string) string { return strings.ReplaceAll(s, "\r\n", "\n") }
+// namesCR reports whether the edit is about line ends, and so takes bytes as they are.
+func (in EditInput) namesCR() bool {
+	return strings.Contains(in.Old, "\r") || in.Regex && strings.Contains(strings.ReplaceAll(in.Old, `\\`, ""), `\r`)
+}
+
+// view is a file's text without the marks that editors add, a byte-order mark and
+// the CR of each CRLF, so that ^, $ and . mean the same however it was saved.
+type view struct {
+	text  []byte
+	start int   // the length of the byte-order mark
+	crlfs []int // the place in text of each LF that had a CR
+}
+
+func (in EditInput) view(data []byte) view {
+	v := view{text: data}
+	if !strings.HasPrefix(in.Old, byteOrderMark) {
+		v.text = bytes.TrimPrefix(data, []byte(byteOrderMark))
+		v.start = len(data) - len(v.text)
+	}
+	if in.namesCR() || !bytes.Contains(data, []byte("\r\n")) {
+		return v
+	}
+	text := make([]byte, 0, len(v.text))
+	for line := range bytes.Lines(v.text) {
+		line, hadCR := bytes.CutSuffix(line, []byte("\r\n"))
+		if text = append(text, line...); hadCR {
+			v.crlfs, text = append(v.crlfs, len(text)), append(text, '\n')
+		}
+	}
+	v.text = text
+	return v
+}
+
+// inFile gives a place in the text as one in the file. It is never within a CRLF.
+func (v view) inFile(at int) int {
+	before, _ := slices.BinarySearch(v.crlfs, at)
+	return v.start + at + before
+}
+
+// lineEnd gives the end of the line at a place, and whether it was a CRLF. An
+// unended last line goes by the one before it.
+func (v view) lineEnd(at int) (end int, crlf bool) {
+	rest, _, ended := bytes.Cut(v.text[at:], []byte("\n"))
+	end = at + len(rest)
+	nearest := end
+	if !ended {
+		nearest = bytes.LastIndexByte(v.text, '\n')
+	}
+	_, crlf = slices.BinarySearch(v.crlfs, nearest)
+	return end, crlf
+}
 
 // maxMatches bounds the memory for the places of matches.
 const maxMatches = 1 << 20
 
 func (in EditInput) apply(pattern *regexp.Regexp, before []byte, limit int64) (after []byte, count int, err error) {
-	matches := pattern.FindAllSubmatchIndex(before, maxMatches+1)
+	v := in.view(before)
+	matches := pattern.FindAllSubmatchIndex(v.text, maxMatches+1)
 	switch count = len(matches); {
 	case count == 0:
 		return nil, 0, errorf(InvalidInput, "old matches nothing in %s; read the file and copy the text exactly", in.Path)
@@ -107,24 +159,27 @@ func (in EditInput) apply(pattern *regexp.Regexp, before []byte, limit int64) (a
 	case count > 1 && !in.All:
 		return nil, 0, errorf(InvalidInput, "old matches %d times in %s; add the text around it, or set all", count, in.Path)
 	}
-	plain, crlf := []byte(in.New), []byte(strings.ReplaceAll(withLF(in.New), "\n", "\r\n"))
-	// Text that spells out CRLF is about line ends, and is taken at its word.
-	adapt := !in.Regex && !strings.Contains(in.Old, "\r")
-	after = make([]byte, 0, len(before)+len(crlf))
-	done, lineEnd := 0, -1
+	plain, withCR := []byte(in.New), []byte(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(in.New))
+	after = make([]byte, 0, len(before)+len(withCR))
+	done, lineEnd, crlf := 0, -1, false
 	for _, match := range matches {
-		after, done = append(after, before[done:match[0]]...), match[1]
 		if lineEnd < match[0] {
-			rest, _, _ := bytes.Cut(before[match[0]:], []byte("\n"))
-			lineEnd = match[0] + len(rest)
+			lineEnd, crlf = v.lineEnd(match[0])
 		}
-		switch {
-		case in.Expand:
-			after = pattern.Expand(after, plain, before, match)
-		case adapt && lineEnd > 0 && lineEnd < len(before) && before[lineEnd-1] == '\r':
-			after = append(after, crlf...)
-		default:
-			after = append(after, plain...)
+		for i, at := range match {
+			if at >= 0 { // else a group that took no part
+				match[i] = v.inFile(at)
+			}
+		}
+		after, done = append(after, before[done:match[0]]...), match[1]
+		text := plain
+		if crlf {
+			text = withCR
+		}
+		if in.Expand {
+			after = pattern.Expand(after, text, before, match)
+		} else {
+			after = append(after, text...)
 		}
 		if int64(len(after)) > limit {
 			return nil, 0, errorf(InvalidInput, "%s would grow past the limit of %d bytes", in.Path, limit)

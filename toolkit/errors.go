@@ -3,7 +3,6 @@ package toolkit
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"syscall"
 
 	"github.com/skills-fs/skills-fs/vfs"
@@ -61,8 +60,7 @@ func coded(err error) error {
 	switch {
 	case !known:
 		code = OperationFailed
-	// Only its reason tells a link that escapes from any other EACCES.
-	case code == PermissionDenied && strings.Contains(err.Error(), "the link leads out of its folder"):
+	case errors.Is(err, vfs.ErrLinkEscapes):
 		code = PathOutOfBounds
 	}
 	return errorf(code, "%w", err)

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -104,6 +105,7 @@ func TestFileTools(t *testing.T) {
 		read {"path":"a/bin","startLine":3,"endLine":1} => INVALID_INPUT
 		search {"query":"(","regex":true} => INVALID_INPUT
 		nothing {} => no tool
+		shell {"command":"command -v sync"} => <[FAILED, exit code 1]>
 		shell {"command":"sync"} => host programs are off`)
 }
 
@@ -189,5 +191,66 @@ func TestJobs(t *testing.T) {
 			shell {"command":"seq 1000; exit 3"} => 1000\n[FAILED, exit code 3]
 			shell {"command":"seq 1000"} => <[earlier output is cut]
 			shell {"command":"sleep 99"} => RUNNING`)
+	})
+}
+
+func TestBadInputNamesItsCause(t *testing.T) {
+	k, _ := onTree(t, Options{})
+	play(t, k, `
+		write {"path":"m/f","content":"a"} => wrote
+		write {"path":"m/f","content":"?","base64":true} => INVALID_INPUT: content
+		write {"path":"m/f/g","content":"a"} => NOT_A_DIRECTORY
+		read {"path":""} => is not a path
+		read {"path":"m"} => INVALID_INPUT
+		read {"path":"app/q","startLine":2} => .peek
+		edit {"path":"m/f","old":"","new":"b"} => old is empty
+		edit {"path":"m/f","old":"a","new":"b","expand":true} => expand needs regex
+		edit {"path":"sys/status","old":"a","new":"b"} => PERMISSION_DENIED
+		ls {"offset":-1} => offset is negative
+		search {"query":"a\nb"} => within one line
+		search {"query":"a","glob":"m/*"} => give the folder as path
+		search {"query":"a","limit":-1} => limit is negative
+		cp {"from":"m/f","to":"m","overwrite":true} => cannot replace each other
+		mv {"from":"m/none","to":"m/d/g"} => FILE_NOT_FOUND
+		stat {"path":"m/d"} => FILE_NOT_FOUND
+		shell {"command":" "} => command is empty
+		shell {"command":"true","timeout":-1} => timeout is in seconds
+		wait {"jobId":"job-9"} => no job
+		read {"path":"m/f"} => <a>`)
+}
+
+func TestAWalkTellsWhatItCouldNotRead(t *testing.T) {
+	k, _ := onTree(t, Options{})
+	fs := k.Client().FileSystem()
+	require.NoError(t, fs.AddProvider("down", vfs.ProviderFunc(func(context.Context, vfs.Request) ([]byte, error) {
+		return nil, vfs.Errorf(syscall.EHOSTDOWN, "it is down")
+	})))
+	require.NoError(t, fs.Mount(vfs.MountEntry{Path: "/app/rooms", Kind: vfs.KindDynamicDir, Provider: "down", Read: "list"},
+		vfs.MountEntry{Path: "/app/news", Kind: vfs.KindAPI, Provider: "down", Read: "news"}))
+	play(t, k, `
+		ls {"path":"app","recursive":true} => [1 could not be read; the first: OPERATION_FAILED
+		search {"path":"app","query":"x","glob":"news","json":true} => "failures":2
+		ls {"path":"app/rooms"} => it is down`)
+}
+
+func TestEndlessScriptsEndInAnError(t *testing.T) {
+	k, _ := onTree(t, Options{MaxOutput: 100, Block: time.Minute})
+	play(t, k, `
+		shell {"command":"f(){ f; }; f"} => [FAILED, exit code 137]
+		shell {"command":"yes"} => [FAILED, exit code 137]
+		shell {"command":"echo still here"} => <still here\n>`)
+}
+
+func TestACallThatIsCancelledOrClosedAbortsItsScript(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		k, _ := onTree(t, Options{})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		assert.Equal(t, Aborted, must(k.Shell(ctx, ShellInput{Command: "sleep 5"})).Status)
+		play(t, k, `shell {"command":"sleep 99"} => RUNNING`)
+		require.NoError(t, k.Close())
+		play(t, k, `
+			status {"jobId":"job-2"} => ABORTED
+			shell {"command":"true"} => closed`)
 	})
 }

@@ -3,6 +3,7 @@ package toolkit
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,11 +19,15 @@ type guard struct {
 const unknown = "\x01"
 
 var (
-	wrappers = []string{"sudo", "doas", "env", "command", "builtin", "exec", "nice", "ionice", "nohup", "setsid", "stdbuf", "time", "timeout", "xargs", "busybox"}
-	shells   = []string{"sh", "bash", "dash", "zsh", "ksh"}
-	ruinous  = []string{"mkfs", "mkswap", "wipefs", "shutdown", "reboot", "halt", "poweroff"}
-	judged   = slices.Concat(shells, ruinous, []string{"eval", "rm", "chmod", "chown", "chgrp", "find", "dd"})
+	shells  = []string{"sh", "bash", "dash", "zsh", "ksh"}
+	ruinous = []string{"mkfs", "mkswap", "wipefs", "shutdown", "reboot", "halt", "poweroff"}
 )
+
+// wrappers run another command. Each has the letters of its flags that take a value.
+var wrappers = map[string]string{
+	"sudo": "CDRTUghprtu", "doas": "Cu", "env": "Cu", "command": "", "builtin": "", "exec": "a", "nice": "n", "ionice": "cn",
+	"nohup": "", "setsid": "", "stdbuf": "eio", "time": "fo", "timeout": "ks", "xargs": "EILPadns", "busybox": "",
+}
 
 func commandName(word string) string {
 	if name := path.Base(word); !strings.HasPrefix(name, "mkfs.") {
@@ -38,12 +43,11 @@ func (g guard) command(args []string, dir string) error {
 	}
 	name, rest := commandName(args[0]), args[1:]
 	flags, operands := splitFlags(rest)
+	valueFlags, isWrapper := wrappers[name]
 	switch {
 	case name == "command" && slices.Contains(flags, "-v"):
-	case slices.Contains(wrappers, name):
-		if i := slices.IndexFunc(rest, func(word string) bool { return slices.Contains(judged, commandName(word)) }); i >= 0 {
-			return g.command(rest[i:], dir)
-		}
+	case isWrapper:
+		return g.wrapped(rest, valueFlags, dir)
 	case slices.Contains(shells, name) && hasFlag(flags, "c", ""):
 		for _, operand := range operands {
 			if err := g.script(operand, dir, nil); err != nil {
@@ -70,6 +74,31 @@ func (g guard) command(args []string, dir string) error {
 			if to, ok := strings.CutPrefix(operand, "of="); ok && !slices.Contains([]string{"/dev/null", "/dev/stdout", "/dev/stderr"}, to) {
 				return g.targets(name, []string{to}, dir, false)
 			}
+		}
+	}
+	return nil
+}
+
+// notACommand matches a flag, a duration, an assignment, or what may be any of them.
+var notACommand = regexp.MustCompile(`^-|^[0-9.]*[smhd]?$|=|` + unknown)
+
+// wrapped judges the command among a wrapper's words, and not that command's
+// arguments: "xargs grep reboot" is harmless.
+func (g guard) wrapped(words []string, valueFlags, dir string) error {
+	previous := ""
+	for i, word := range words {
+		long := strings.HasPrefix(previous, "--")
+		isValue := isFlag(previous) && !long && strings.IndexAny(previous, valueFlags) == len(previous)-1
+		// The value of a long flag cannot be told from the command, so both are judged.
+		maybeValue := long && previous != "--" && !strings.Contains(previous, "=")
+		if previous = word; isValue || notACommand.MatchString(word) {
+			continue
+		}
+		if _, again := wrappers[commandName(word)]; again || !maybeValue {
+			return g.command(words[i:], dir)
+		}
+		if err := g.command(words[i:], dir); err != nil {
+			return err
 		}
 	}
 	return nil

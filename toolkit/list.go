@@ -3,6 +3,7 @@ package toolkit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -25,7 +26,7 @@ type Entry struct {
 	Size     *int64    `json:"size,omitempty"`
 	Mode     string    `json:"mode"`
 	Modified time.Time `json:"modified"`
-	// Target is that of a link. Only stat gives it.
+	// Target is that of a link. Only stat gives it, and not if it leads out of a host folder.
 	Target string `json:"target,omitempty"`
 }
 
@@ -72,7 +73,9 @@ func (t *Toolkit) Stat(ctx context.Context, in StatInput) (Entry, error) {
 	}
 	e := t.entry(at, info)
 	if e.Type == "link" {
-		e.Target, err = t.client.Readlink(ctx, at)
+		if e.Target, err = t.client.Readlink(ctx, at); errors.Is(err, vfs.ErrLinkEscapes) {
+			err = nil
+		}
 	}
 	return e, coded(err)
 }

@@ -3,96 +3,86 @@ package toolkit
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
+	"syscall"
 
 	"github.com/skills-fs/skills-fs/shell"
 )
 
-// runner runs host programs, each in a process group of its own.
-type runner struct {
-	start func(*exec.Cmd) error
-}
+// starter starts a command, as [exec.Cmd.Start] does.
+type starter func(*exec.Cmd) error
 
-func unconfined(cmd *exec.Cmd) error { return cmd.Start() }
-
-func (r runner) run(ctx context.Context, call shell.Call) (int, error) {
-	program, err := findProgram(call)
-	if err != nil {
-		return 0, err
+// run runs a host program in a process group of its own, which ends with it.
+func (start starter) run(ctx context.Context, call shell.Call) (status int, err error) {
+	program := findProgram(call.Args[0], call.Dir, call.Env)
+	if program == "" {
+		return 0, shell.ErrNotFound
 	}
 	cmd := exec.CommandContext(ctx, program, call.Args[1:]...)
 	// A nil Env would be this process's own.
 	cmd.Dir, cmd.Env = hostPath(call.Dir), append([]string{}, call.Env...)
-	cmd.Stdout, cmd.Stderr = call.Stdout, call.Stderr
-	// A child that is left behind may hold the pipes open.
-	cmd.WaitDelay = time.Second
 	cmd.Cancel = func() error { return killGroup(cmd.Process) }
 	ownGroup(cmd)
-	stdin, takeBack, err := lend(ctx, call.Stdin)
-	if err != nil {
+	// The group ends last, as a child may still be passing the output on.
+	defer func() {
+		if cmd.Process != nil {
+			_ = killGroup(cmd.Process)
+		}
+	}()
+	var takeBack, finishOutput, finishErrors func()
+	if cmd.Stdin, takeBack, err = lend(ctx, call.Stdin); err != nil {
 		return 0, err
 	}
 	defer takeBack()
-	cmd.Stdin = stdin
-	if err := r.start(cmd); err != nil {
+	if cmd.Stdout, finishOutput, err = relay(call.Stdout); err != nil {
 		return 0, err
 	}
-	err = cmd.Wait()
-	_ = killGroup(cmd.Process)
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay) {
+	defer finishOutput()
+	// One pipe for both keeps their order.
+	if cmd.Stderr = cmd.Stdout; call.Stderr != call.Stdout {
+		if cmd.Stderr, finishErrors, err = relay(call.Stderr); err != nil {
+			return 0, err
+		}
+		defer finishErrors()
+	}
+	if err := start(cmd); errors.Is(err, syscall.ENOEXEC) {
+		return 0, shell.ErrNotFound // a script with no #! line is the shell's own to run
+	} else if err != nil {
+		return 0, err
+	}
+	if err := cmd.Wait(); cmd.ProcessState == nil {
 		return 0, err
 	}
 	return exitStatus(cmd.ProcessState), nil
 }
 
-// lend offers the input to a program through a pipe. What the program leaves in
-// the pipe goes back, so that it does not eat the lines of a loop around it.
-func lend(ctx context.Context, in shell.Input) (pipe *os.File, takeBack func(), err error) {
-	r, w, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	go func() {
-		defer w.Close()
-		for chunk, err := in.Next(ctx); err == nil; chunk, err = in.Next(ctx) {
-			_, _ = w.Write(chunk) // the other end is ours, and is drained
-		}
-	}()
-	return r, func() {
-		defer r.Close()
-		stop()
-		rest, _ := io.ReadAll(r)
-		in.Unread(rest)
-	}, nil
-}
-
-// findProgram searches the script's PATH, not this process's.
-func findProgram(call shell.Call) (string, error) {
-	name, dirs := call.Args[0], []string{""}
-	for _, variable := range call.Env {
-		if list, ok := strings.CutPrefix(variable, "PATH="); ok && !strings.Contains(name, "/") {
-			dirs = filepath.SplitList(list)
+// findProgram searches the script's PATH, not this process's. It gives "" for none.
+func findProgram(name, cwd string, env []string) string {
+	candidates := []string{name}
+	if !strings.Contains(name, "/") {
+		candidates = nil
+		for _, variable := range env {
+			if list, ok := strings.CutPrefix(variable, "PATH="); ok {
+				for _, dir := range filepath.SplitList(list) {
+					if dir != "" {
+						candidates = append(candidates, filepath.Join(dir, name))
+					}
+				}
+			}
 		}
 	}
-	for _, dir := range dirs {
-		if dir == "" && !strings.Contains(name, "/") {
-			continue
-		}
-		candidate := filepath.Join(dir, name)
+	for _, candidate := range candidates {
 		if !filepath.IsAbs(candidate) {
-			candidate = filepath.Join(hostPath(call.Dir), candidate)
+			candidate = filepath.Join(hostPath(cwd), candidate)
 		}
 		if program, err := exec.LookPath(candidate); err == nil {
-			return program, nil
+			return program
 		}
 	}
-	return "", shell.ErrNotFound
+	return ""
 }
 
 // toolchains lists the folders of PATH, and what is installed beside each. Their

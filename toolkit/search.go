@@ -59,6 +59,8 @@ func (m Matches) Text() string {
 	return m.after(cmp.Or(text.String(), "[no matches]"))
 }
 
+const byteOrderMark = "\uFEFF"
+
 type search struct {
 	tools       *Toolkit
 	pattern     *regexp.Regexp
@@ -136,8 +138,8 @@ func (s *search) file(ctx context.Context, at string) error {
 	if bytes.IndexByte(start, 0) >= 0 {
 		return nil
 	}
-	if mark := "\uFEFF"; bytes.HasPrefix(start, []byte(mark)) {
-		_, _ = reader.Discard(len(mark))
+	if bytes.HasPrefix(start, []byte(byteOrderMark)) {
+		_, _ = reader.Discard(len(byteOrderMark))
 	}
 	lines := bufio.NewScanner(reader)
 	lines.Buffer(nil, int(s.tools.client.FileSystem().Config().Limits.Response))

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -52,6 +53,9 @@ func Open(ctx context.Context, dir string, opts Options) (*Toolkit, error) {
 	var t *Toolkit
 	if err == nil {
 		setup := shell.Options{Dir: slashed(w.dir), Env: w.environment(opts.Env), External: w.external}
+		if w.run != nil {
+			setup.Locate = findProgram
+		}
 		t, err = assemble(ctx, w.tree.Client, opts, setup, w)
 	}
 	if err != nil {
@@ -69,6 +73,9 @@ func (w *workspace) mount(dir string) (err error) {
 	}
 	if info, err := os.Stat(w.dir); err != nil || !info.IsDir() {
 		return errorf(NotADirectory, "the workspace %s is not a folder", dir)
+	}
+	if at := slashed(w.dir); strings.Contains(at, "/:") || strings.Contains(at, "/{") {
+		return errorf(InvalidInput, "the workspace %s has a name in its path that starts with : or {, as a mount's parameter does; open a folder above that", w.dir)
 	}
 	temps, err := filepath.EvalSymlinks(os.TempDir())
 	if err != nil {
@@ -94,9 +101,9 @@ func (w *workspace) allow(opts Options, noLandlock error) error {
 	case opts.Programs == ProgramsOff:
 		w.off = "host programs are off"
 	case noLandlock == nil:
-		w.run = runner{start: confined([]string{w.dir, w.temp}, append(toolchains(w.dir), opts.Readable...))}.run
+		w.run = confined([]string{w.dir, w.temp}, append(toolchains(w.dir), opts.Readable...)).run
 	case opts.Programs == ProgramsAlways:
-		w.run = runner{start: unconfined}.run
+		w.run = starter((*exec.Cmd).Start).run
 	case opts.Programs == ProgramsConfined:
 		return errorf(OperationFailed, "host programs cannot be confined: %w", noLandlock)
 	default:
@@ -114,7 +121,7 @@ func (w *workspace) external(ctx context.Context, call shell.Call) (int, error) 
 		return w.run(ctx, call)
 	}
 	// The shell itself runs a script that is named by its path.
-	if _, err := findProgram(call); err == nil && !strings.Contains(call.Args[0], "/") {
+	if name := call.Args[0]; !strings.Contains(name, "/") && findProgram(name, call.Dir, call.Env) != "" {
 		return 0, errors.New(w.off)
 	}
 	return 0, shell.ErrNotFound

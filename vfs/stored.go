@@ -3,6 +3,7 @@ package vfs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"strings"
@@ -212,7 +213,10 @@ func (s *stored) target(ctx context.Context, at place) (string, error) {
 	return target, nil
 }
 
-var errEscapes = Errorf(syscall.EACCES, "the link leads out of its folder on the host, which is not allowed; use a relative target inside it")
+// ErrLinkEscapes is the cause of the EACCES for a link that could leave a host folder.
+var ErrLinkEscapes = errors.New("the link leads out of its folder on the host")
+
+var errEscapes = Errorf(syscall.EACCES, "%w, which is not allowed; use a relative target inside it", ErrLinkEscapes)
 
 // confine refuses a link at name that could leave a confined backend. The
 // kernel follows links itself, so the text alone must be safe: ".." may only
