@@ -16,6 +16,7 @@ require (
 	github.com/bmatcuk/doublestar/v4 v4.10.9
 	github.com/coder/websocket v1.8.15
 	github.com/dustin/go-humanize v1.1.0
+	github.com/landlock-lsm/go-landlock v0.11.2
 	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/nats-io/nats.go v1.56.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
@@ -28,6 +29,7 @@ require (
 	github.com/skills-fs/skills-fs/provider-openapi v0.1.0
 	github.com/skills-fs/skills-fs/shell v0.1.0
 	github.com/skills-fs/skills-fs/skillgen v0.1.0
+	github.com/skills-fs/skills-fs/toolkit v0.1.0
 	github.com/skills-fs/skills-fs/vfs v0.1.0
 	github.com/skills-fs/skills-fs/webdav v0.1.0
 	github.com/skills-fs/skills-fs/websocket v0.1.0
@@ -46,12 +48,10 @@ require (
 require (
 	github.com/google/jsonschema-go v0.4.3 // indirect
 	github.com/itchyny/gojq v0.12.21 // indirect
-	github.com/landlock-lsm/go-landlock v0.11.2 // indirect
 	github.com/nats-io/nkeys v0.4.17 // indirect
 	github.com/nats-io/nuid v1.0.1 // indirect
 	github.com/segmentio/asm v1.1.3 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
-	github.com/skills-fs/skills-fs/toolkit v0.1.0 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	golang.org/x/crypto v0.61.0 // indirect
 	golang.org/x/oauth2 v0.37.0 // indirect

@@ -15,6 +15,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -41,11 +42,12 @@ type Options struct {
 
 // Server serves a tree or a workspace. It is safe for concurrent use.
 type Server struct {
-	fs   *vfs.FileSystem
-	opts Options
-	open func(context.Context, vfs.Caller) (*toolkit.Toolkit, error)
-	http *sdk.StreamableHTTPHandler
-	live sync.WaitGroup // the sessions
+	fs           *vfs.FileSystem
+	opts         Options
+	instructions string
+	open         func(context.Context, vfs.Caller) (*toolkit.Toolkit, error)
+	http         *sdk.StreamableHTTPHandler
+	live         sync.WaitGroup // the sessions
 
 	mu       sync.Mutex // guards the rest
 	sessions map[string]*session
@@ -57,7 +59,7 @@ func New(fs *vfs.FileSystem, opts Options) *Server {
 	opts.Version = cmp.Or(opts.Version, "dev")
 	opts.IdleTimeout = cmp.Or(max(opts.IdleTimeout, 0), 30*time.Minute)
 	opts.MaxSessions = cmp.Or(max(opts.MaxSessions, 0), 256)
-	s := &Server{fs: fs, opts: opts, sessions: map[string]*session{}}
+	s := &Server{fs: fs, opts: opts, instructions: treeInstructions, sessions: map[string]*session{}}
 	s.open = func(ctx context.Context, caller vfs.Caller) (*toolkit.Toolkit, error) {
 		caller.Origin, caller.Sessions = "mcp", vfs.NewSession()
 		return toolkit.New(ctx, fs.As(caller), opts.Toolkit)
@@ -83,7 +85,7 @@ func NewWorkspace(dir string, opts Options) (*Server, error) {
 	}
 	// Only its owner and its limits are asked for, which outlast it.
 	s := New(trial.Client().FileSystem(), opts)
-	s.open = open
+	s.open, s.instructions = open, workspaceInstructions
 	return s, trial.Close()
 }
 
@@ -107,10 +109,10 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		reader = io.NopCloser(in)
 	}
 	err = session.server.Run(session.ctx, &sdk.IOTransport{Reader: reader, Writer: keptOpen{out}, MaxLineLength: int(s.maxMessage())})
-	if session.ctx.Err() != nil || errors.Is(err, io.EOF) {
+	if session.ctx.Err() != nil || err == nil || errors.Is(err, io.EOF) {
 		return nil
 	}
-	return err
+	return fmt.Errorf("the MCP client must send JSON-RPC, a message to a line, and read the replies: %w", err)
 }
 
 type keptOpen struct{ io.Writer }

@@ -3,6 +3,8 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
@@ -138,4 +141,33 @@ func TestWorkspaceRunsNoProgramsByDefault(t *testing.T) {
 	defer s.Close()
 	reply := send(s, "POST", "", open(s, ""), request("tools/call", `{"name":"shell","arguments":{"command":"go version"}}`))
 	require.Contains(t, reply.Body.String(), "host programs are off")
+}
+
+func TestServeEndsWithItsInputItsContextOrTheServer(t *testing.T) {
+	fs := tree()
+	defer fs.Close()
+	s := New(fs, Options{})
+	require.NoError(t, s.Serve(t.Context(), strings.NewReader(""), io.Discard))
+	require.ErrorContains(t, s.Serve(t.Context(), strings.NewReader("hello\n"), io.Discard), "must send JSON-RPC")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	for _, end := range []func(){cancel, func() { require.NoError(t, s.Close()) }} {
+		session, served := connect(ctx, t, s)
+		require.NoError(t, session.Ping(t.Context(), nil))
+		end()
+		require.NoError(t, <-served)
+		ctx = t.Context()
+	}
+	require.ErrorContains(t, s.Serve(t.Context(), strings.NewReader(""), io.Discard), "closed")
+	require.Equal(t, http.StatusServiceUnavailable, send(s, "POST", "", "", request("initialize", hello)).Code)
+}
+
+// connect gives a client of [Server.Serve], and what that returns.
+func connect(ctx context.Context, t *testing.T, s *Server) (*sdk.ClientSession, <-chan error) {
+	near, far := net.Pipe()
+	served := make(chan error, 1)
+	go func() { served <- s.Serve(ctx, far, far) }()
+	session := must(sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: near, Writer: near}, nil))
+	t.Cleanup(func() { _ = session.Close() })
+	return session, served
 }

@@ -31,8 +31,11 @@ type identity struct {
 
 func identityOf(c vfs.Caller) identity { return identity{c.User, c.Profile, c.UID, c.GID} }
 
-const instructions = `Everything here is a file. Start with ls, and read the AGENTS.md or SKILL.md that you find. ` +
+const treeInstructions = `Everything here is a file. Start with ls, and read the AGENTS.md or SKILL.md that you find. ` +
 	`Reading a file queries; writing an action file performs its action, and NAME.help tells its payload. ` +
+	`Any tool answers in JSON with json: true.`
+
+const workspaceInstructions = `These tools work in one folder, which no path or link leaves. Relative paths start there. ` +
 	`Any tool answers in JSON with json: true.`
 
 // begin makes a session, which must be released.
@@ -43,7 +46,7 @@ func (s *Server) begin(ctx context.Context, caller vfs.Caller, overHTTP bool) (*
 	}
 	n := &session{id: rand.Text(), owner: identityOf(caller), overHTTP: overHTTP, tools: tools, used: time.Now()}
 	n.server = sdk.NewServer(&sdk.Implementation{Name: "skills-fs", Version: s.opts.Version}, &sdk.ServerOptions{
-		Instructions: instructions,
+		Instructions: s.instructions,
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}},
 		GetSessionID: func() string { return n.id },
 	})

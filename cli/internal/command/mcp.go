@@ -12,13 +12,20 @@ import (
 
 var mcpCommand = command{
 	name: "mcp", synopsis: "[flags]",
-	summary:  "Serve the tree to an MCP client, on standard input and output",
-	examples: []string{"mcp --config skills-fs.json", "mcp --config skills-fs.json --readonly --log-file mcp.log"},
+	summary:  "Serve the tree, or a folder, to an MCP client, on standard input and output",
+	examples: []string{"mcp --config skills-fs.json", "mcp --config skills-fs.json --readonly --log-file mcp.log", "mcp --workspace . --programs confined"},
 	declare: func(flags *pflag.FlagSet) action {
 		var s service
 		s.treeFlags.declare(flags)
 		s.declarePIDFile(flags)
+		var workspace workspaceFlags
+		workspace.declare(flags)
 		return func(ctx context.Context, call invocation) error {
+			if err := workspace.check(flags); err != nil {
+				return err
+			} else if workspace.dir != "" {
+				return workspace.serve(ctx, call)
+			}
 			s.attach = func(ctx context.Context, t *tree, ended chan<- error) func(context.Context) error {
 				server := newMCPServer(t.FS)
 				go func() { ended <- server.Serve(context.WithoutCancel(ctx), call.In, call.Out) }()
