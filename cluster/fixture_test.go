@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"flag"
@@ -162,6 +163,7 @@ type cable struct {
 	mu                     sync.Mutex
 	toServerCut, toHostCut bool
 	conns                  []net.Conn
+	slow                   string // the next bytes that hold it come late
 }
 
 func newCable(t testing.TB, server string) *cable {
@@ -200,8 +202,14 @@ func (c *cable) carry(from io.Reader, to net.Conn, cut *bool) {
 			return
 		}
 		c.mu.Lock()
-		lost := *cut
+		lost, late := *cut, c.slow != "" && bytes.Contains(p[:n], []byte(c.slow))
+		if late {
+			c.slow = ""
+		}
 		c.mu.Unlock()
+		if late {
+			time.Sleep(1500 * time.Millisecond) // longer than an attempt, shorter than the pings allow
+		}
 		if !lost {
 			_, _ = to.Write(p[:n]) // the other direction sees it close
 		}
@@ -212,6 +220,12 @@ func (c *cable) cut() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.toServerCut, c.toHostCut = true, true
+}
+
+func (c *cable) delay(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.slow = text
 }
 
 // deafen lets requests through, and loses their answers.

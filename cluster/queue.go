@@ -165,12 +165,12 @@ func (q *queue) state(ctx context.Context) (*jetstream.ConsumerInfo, jetstream.S
 }
 
 // lag bounds the wait for a stream and its consumer to agree. They are
-// replicated apart, so either can be a moment behind the other.
-const lag = 500 * time.Millisecond
+// replicated apart, so either can be behind the other: on busy nodes, by seconds.
+const lag = 5 * time.Second
 
 // caughtUp returns the stream once it has removed what was acknowledged.
 func (q *queue) caughtUp(ctx context.Context) (s jetstream.Stream, err error) {
-	for began := time.Now(); ; time.Sleep(time.Millisecond) {
+	for began := time.Now(); ; {
 		var consumer *jetstream.ConsumerInfo
 		if err := q.do(ctx, func(ctx context.Context) (err error) {
 			consumer, s, err = q.state(ctx)
@@ -181,14 +181,19 @@ func (q *queue) caughtUp(ctx context.Context) (s jetstream.Stream, err error) {
 		if state := s.CachedInfo().State; state.Msgs == 0 || state.FirstSeq > consumer.AckFloor.Stream || time.Since(began) > lag {
 			return s, nil
 		}
+		if err := pause(ctx, time.Since(began)/8); err != nil {
+			return nil, err
+		}
 	}
 }
 
 func (q *queue) Len(ctx context.Context) (n int, err error) {
 	err = q.do(ctx, func(ctx context.Context) error {
-		s, err := q.stream(ctx)
+		consumer, s, err := q.state(ctx)
 		if err == nil {
-			n = int(s.CachedInfo().State.Msgs)
+			// The stream may not have removed yet what was acknowledged.
+			state := s.CachedInfo().State
+			n = int(min(state.Msgs, state.LastSeq-min(state.LastSeq, consumer.AckFloor.Stream)))
 		}
 		return err
 	})
@@ -207,7 +212,7 @@ func (q *queue) foundEmpty() {
 
 // Usage gives the last figures that it had if NATS is slow to answer.
 func (q *queue) Usage() vfs.QueueUsage {
-	ctx, cancel := context.WithTimeout(q.life, lag)
+	ctx, cancel := context.WithTimeout(q.life, attemptTime/2)
 	defer cancel()
 	q.mu.Lock()
 	usage := q.usage

@@ -101,6 +101,15 @@ func TestAWriteWhoseAnswerIsLostIsStoredOnce(t *testing.T) {
 	assert.ErrorContains(t, err, "may or may not have been stored")
 }
 
+func TestARecordThatComesLateDoesNotPassForAnEmptyStream(t *testing.T) {
+	t.Parallel()
+	wire := newCable(t, clustertest.NewNode(t, "").Address)
+	h := join(t, cluster.Options{URL: wire.url()}, jobs)
+	h.write("/jobs", "a slow job\n")
+	wire.delay("a slow job")
+	assert.Equal(t, "a slow job\n", h.read("/jobs"))
+}
+
 func TestAnAcknowledgementThatIsLostIsSentAgain(t *testing.T) {
 	t.Parallel()
 	node := clustertest.NewNode(t, "")

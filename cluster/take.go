@@ -43,11 +43,13 @@ func (q *queue) Take(ctx context.Context) (vfs.Taken, error) {
 
 func (q *queue) TryTake(ctx context.Context, n int) (vfs.Taken, error) {
 	r := q.newReceipt()
-	var last uint64 // the newest record that must not be overlooked
+	var last uint64  // the newest record that must not be overlooked
+	strayed := false // a request was given up, and its records may be on their way back
 	for began := time.Now(); len(r.records) < n; {
 		had, exhausted := len(r.records), false
 		err := q.do(ctx, func(ctx context.Context) error {
 			if err := q.pull(ctx, r, min(n-had, maxBatch), 0); err != nil || len(r.records) > had {
+				strayed = strayed || err != nil
 				return err
 			}
 			consumer, s, err := q.state(ctx)
@@ -59,9 +61,13 @@ func (q *queue) TryTake(ctx context.Context, n int) (vfs.Taken, error) {
 				last, began = state.LastSeq, time.Now()
 			}
 			// The consumer may not have heard yet of a record that is stored.
-			exhausted = state.Msgs == 0 || consumer.Delivered.Stream >= last || consumer.NumPending == 0 && time.Since(began) > lag
+			settled := consumer.Delivered.Stream >= last && (!strayed || consumer.NumAckPending <= had)
+			exhausted = state.Msgs == 0 || settled || consumer.NumPending == 0 && time.Since(began) > lag
 			return nil
 		})
+		if err == nil && !exhausted && len(r.records) == had {
+			err = pause(ctx, time.Since(began)/8)
+		}
 		if err != nil {
 			r.Return()
 			return vfs.Taken{}, err
