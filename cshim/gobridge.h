@@ -6,7 +6,7 @@
  * closes all that was opened on it.
  *
  * A CALL is an operation by name, with a JSON object of arguments and some bytes.
- * It runs in the background, holds no thread, and ends in one SFS_REPLY:
+ * If it may wait it runs in the background and holds no thread. It ends in one SFS_REPLY:
  *
  *     sfs_handle call = sfs_start(0, fs, "read", "{\"path\":\"/hello\"}", NULL, 0);
  *     sfs_message m;
@@ -21,7 +21,8 @@
  * 1970; a mode is the permission bits. Arguments with ? may be left out or null.
  *
  * ERRORS: a reply's code is an errno, and its JSON is then
- * {code: "ENOENT", op, path, message}. A bad configuration is EINVAL.
+ * {code: "ENOENT", op, path, message}. A bad configuration is EINVAL, and a
+ * missing one ENOENT.
  *
  * OPERATIONS, by target. <data> is the bytes of the call or of its reply.
  *
@@ -56,7 +57,7 @@
  *   link       {path, to}                       Gives path the further name to.
  *   symlink    {path, target}
  *   truncate   {path, size}
- *   setattr    {path, mode?, uid?, gid?, atime?, mtime?}
+ *   setattr    {path, mode?, uid?, gid?, atime?, mtime?}     Of a link, not its target.
  *   open       {path, flags: "r"|"w"|"a"|"x", with "+" or not, mode?} -> {handle}
  *   lock       {path, shared?, noWait?} -> {handle}          Close it to unlock.
  *   subscribe  {path, buffer?} -> {handle}
@@ -195,9 +196,9 @@ int sfs_answer(sfs_handle request, int code, const void *data, size_t data_size)
 
 /*
  * Gives up a call, ended or not, in place of sfs_release. A reply that has not been
- * taken never comes. What the call opened or locked is closed, and a record that it
- * read from an open stream goes back. An action that has started still runs to its
- * end. It returns 0 or EBADF.
+ * taken never comes. What the call opened or locked is closed, and what it took from a
+ * stream goes back: to the front if it read an open file, and else to the end. An
+ * action that has started still runs to its end. It returns 0 or EBADF.
  */
 int sfs_cancel(sfs_handle call);
 

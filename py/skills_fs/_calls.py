@@ -44,6 +44,8 @@ class Call(Generic[T]):
     may_be_closed: bool = False
 
     def start(self, queue: int) -> int:
+        if "path" in self.args:
+            os.fspath(self.args["path"])  # None would be the root
         args, size = to_json(self.args).encode(), len(self.data or b"")
         started: int = library().sfs_start(
             queue, self.target, self.op.encode(), args, self.data, size

@@ -1,6 +1,7 @@
 """A filesystem: what it is made of, and where it is served."""
 
 import asyncio
+import errno
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeVar
@@ -8,7 +9,7 @@ from typing import Any, Literal, TypeVar
 from . import _backend, _provider
 from ._backend import Backend
 from ._calls import Call, block_on, to_json
-from ._handle import Awaiting, Blocking, Opened, Result, nothing, operation
+from ._handle import Awaiting, Blocking, Opened, Result, nothing, opener, operation
 from ._host import Home, Host, Perform, workers
 from ._library import Message
 from ._provider import F, Provider
@@ -38,7 +39,7 @@ class _Filesystem(Tree):
         self._home, self._routes = Home(), Routes()
         # An open file outlives its mount, so a host is kept for as long as this is.
         self._hosts: dict[int, Host] = {}
-        args = {
+        args: dict[str, Any] = {
             "dir": dir,
             "readonly": readonly,
             "profile": profile,
@@ -50,8 +51,9 @@ class _Filesystem(Tree):
         if isinstance(config, Mapping):
             data = to_json(dict(config)).encode()
         elif config is not None:
-            # To the library no name is no file, which would be the demo.
-            args["file"] = os.fspath(config) or os.curdir
+            if not os.fspath(config):  # to the library that is the demo
+                raise OSError(errno.ENOENT, "the configuration's path is empty")
+            args["file"] = config
         block_on(Call(0, "open", args, lambda r: self._adopt(r.value()), data))
 
     def _host(self, served: T, performer: Callable[[T], Perform]) -> int:
@@ -142,7 +144,7 @@ class _Filesystem(Tree):
         data = None if config is None else to_json(dict(config)).encode()
         return self._call("reload", Message.value, data)
 
-    @operation
+    @opener
     def serve(
         self,
         *,

@@ -1,12 +1,15 @@
 """What every object of the library shares, in its blocking and its asyncio form.
 
 Each operation is written once, on a subclass of Handle, and returns whatever _run
-does. Blocking and Awaiting supply _run, and @operation tells a type checker the same.
+does. Blocking and Awaiting supply _run. @operation tells a type checker the same, as
+@opener does for a method that opens something.
 """
 
 from __future__ import annotations
 
 import atexit
+import functools
+import inspect
 import weakref
 from collections.abc import AsyncIterator, Callable, Coroutine, Generator, Iterator
 from typing import (
@@ -81,10 +84,26 @@ class Operation(Generic[P, T, U]):
         raise NotImplementedError
 
 
+def opener(method: Callable[Concatenate[Any, P], Either[T, U]]) -> Operation[P, T, U]:
+    return cast("Operation[P, T, U]", method)
+
+
+_operations: set[object] = set()
+
+
 def operation(
     method: Callable[Concatenate[Any, P], Either[T, U]],
 ) -> Operation[P, T, U]:
-    return cast("Operation[P, T, U]", method)
+    _operations.add(method)
+    return opener(method)
+
+
+def _as_coroutine(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    async def awaited(*args: Any, **options: Any) -> Any:
+        return await method(*args, **options)
+
+    return awaited
 
 
 def nothing(_: Message) -> None:
@@ -157,9 +176,13 @@ class Handle:
         return cast("Opened[B, A]", Opening(opens) if waits else opens)
 
     def _closing(self, timeout: float | None) -> Call[None]:
-        kept.difference_update([h for h in list(kept) if self in (h, h._parent)])
+        # The call holds these to its end, or their finalizers would get there first.
+        ending = [h for h in list(kept) if self in (h, h._parent)]
+        kept.difference_update(ending)
         args = {"timeoutMs": milliseconds(timeout)}
-        return Call(self._handle, "close", args, nothing, may_be_closed=True)
+        return Call(
+            self._handle, "close", args, lambda _: ending.clear(), may_be_closed=True
+        )
 
     def _leave_failed(self) -> None:
         """Runs before the close of a `with` block that has raised."""
@@ -191,6 +214,13 @@ class Blocking(Handle):
 
 
 class Awaiting(Handle):
+    def __init_subclass__(cls) -> None:
+        # Frameworks and mocks ask whether a method is a coroutine function.
+        super().__init_subclass__()
+        for name, method in inspect.getmembers(cls, inspect.isfunction):
+            if method in _operations:
+                setattr(cls, name, _as_coroutine(method))
+
     async def _run(self, call: Call[T]) -> T:
         return await wait_for(call)
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ._content import Content, bytes_of
 from ._file import AsyncFile, File
-from ._handle import Handle, Opened, Result, nothing, operation
+from ._handle import Handle, Opened, Result, nothing, opener, operation
 from ._info import Info, info_of, infos_of, microseconds
 from ._library import Message, read_at_hand
 from ._lock import AsyncLock, Lock
@@ -58,7 +58,7 @@ class Tree(Handle):
             mode=mode,
         )
 
-    @operation
+    @opener
     def open(
         self, path: StrPath, flags: Flags = "r", *, mode: int | None = None
     ) -> Opened[File, AsyncFile]:
@@ -173,7 +173,7 @@ class Tree(Handle):
             "setattr", nothing, path=path, mode=mode, uid=uid, gid=gid, **times
         )
 
-    @operation
+    @opener
     def lock(
         self,
         path: StrPath,
@@ -192,7 +192,7 @@ class Tree(Handle):
             noWait=not wait,
         )
 
-    @operation
+    @opener
     def subscribe(
         self, path: StrPath = "/", *, buffer: int | None = None
     ) -> Opened[Subscription, AsyncSubscription]:
@@ -200,14 +200,14 @@ class Tree(Handle):
         forms = (Subscription, AsyncSubscription)
         return self._child(forms, "subscribe", path=path, buffer=buffer)
 
-    @operation
+    @opener
     def shell(
         self, *, cwd: StrPath | None = None, env: Mapping[str, str] | None = None
     ) -> Opened[Shell, AsyncShell]:
         """Starts a shell over the tree, which reaches nothing on the host."""
         return self._child((Shell, AsyncShell), "shell", dir=cwd, env=dict(env or {}))
 
-    @operation
+    @opener
     def toolkit(self) -> Opened[Toolkit, AsyncToolkit]:
         """Puts an agent's tools on the tree."""
         return self._child((Toolkit, AsyncToolkit), "toolkit")

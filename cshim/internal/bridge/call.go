@@ -59,7 +59,12 @@ func Start(queueID, target Handle, op string, args, data []byte) Handle {
 		return 0
 	}
 	c.id = id
-	go c.run(op, perform)
+	// Its caller is about to wait, and waking two threads takes longer than the work.
+	if f, ok := lookup[*file](target); ok && f.atHand && c.private {
+		c.run(op, perform)
+	} else {
+		go c.run(op, perform)
+	}
 	return id
 }
 

@@ -20,6 +20,7 @@ type file struct {
 	handle  *vfs.Handle
 	content vfs.Content
 	append  bool
+	atHand  bool  // no operation on it waits
 	limit   int64 // on one read
 
 	turn chan struct{} // full through each operation that uses the position
@@ -58,9 +59,11 @@ func (f *filesystem) open(c *call, a struct {
 		handle.Abort()
 		return nil, err
 	}
+	_, fixed := handle.Snapshot()
 	return c.give(&file{
 		life: newLife(), handle: handle, content: info.Content, append: letter == "a",
 		limit: f.tree.Config().Limits.Response, turn: make(chan struct{}, 1),
+		atHand: info.Kind == vfs.KindMemory || a.Flags == "r" && fixed,
 	})
 }
 

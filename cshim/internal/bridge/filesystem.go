@@ -44,6 +44,12 @@ func openFilesystem(_ struct{}, c *call, a struct {
 	if err != nil {
 		return nil, err
 	}
+	if a.File != "" {
+		// To the loader this is one more problem of a configuration, with no code.
+		if _, err := os.Stat(string(a.File)); err != nil {
+			return nil, &vfs.Error{Code: vfs.Code(err), Path: string(a.File), Reason: "cannot read the configuration: " + errors.Unwrap(err).Error()}
+		}
+	}
 	level := slog.LevelWarn
 	if a.LogLevel != nil {
 		level = *a.LogLevel

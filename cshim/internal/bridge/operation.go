@@ -133,14 +133,18 @@ func describe(op string, err error) (syscall.Errno, []byte) {
 			e.Code = syscall.EADDRINUSE
 		}
 	}
-	name, own := ownCodes[e.Code]
+	code := e.Code
+	if errors.Is(err, errDeadlock) {
+		code = syscall.EDEADLK
+	}
+	name, own := ownCodes[code]
 	if !own {
-		name = vfs.CodeName(e.Code)
+		name = vfs.CodeName(code)
 	}
 	if e.Op != "" {
 		op = e.Op
 	}
 	fields["code"], fields["op"], fields["path"], fields["message"] = name, op, text(e.Path), e.Message()
 	described, _ := json.Marshal(fields) // strings cannot fail
-	return e.Code, described
+	return code, described
 }

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"syscall"
 
 	"github.com/skills-fs/skills-fs/vfs"
@@ -34,6 +35,9 @@ type answer struct {
 
 var errHostGone = vfs.Errorf(syscall.EHOSTDOWN, "the program no longer serves this")
 
+// errDeadlock carries EDEADLK, which vfs does not know, back to the host's own call.
+var errDeadlock = errors.New("the host's thread is waiting for this call")
+
 func (r *request) release() { r.finish(answer{err: errHostGone}) }
 
 func (r *request) finish(a answer) {
@@ -52,13 +56,14 @@ func Answer(h Handle, code syscall.Errno, data []byte) bool {
 		return true
 	}
 	// Front ends can carry only the codes that vfs knows, and would retry EINTR.
-	if code != syscall.EDEADLK {
-		code = vfs.Code(code)
+	err := &vfs.Error{Code: vfs.Code(code), Reason: string(data)}
+	switch code {
+	case syscall.EINTR:
+		err.Code = syscall.EIO
+	case syscall.EDEADLK:
+		err.Err = errDeadlock
 	}
-	if code == syscall.EINTR {
-		code = syscall.EIO
-	}
-	r.finish(answer{err: &vfs.Error{Code: code, Reason: string(data)}})
+	r.finish(answer{err: err})
 	return true
 }
 

@@ -33,7 +33,7 @@ func (s *subscription) operation(name string) operation { return subscriptionMet
 func (s *subscription) next(c *call) (any, error) {
 	event, err := s.take(c)
 	if err != nil {
-		return nil, err
+		return nil, errStale // or else the call was cancelled, and nobody hears this
 	}
 	c.undo = func() {
 		s.mu.Lock()

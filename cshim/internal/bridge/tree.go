@@ -77,7 +77,7 @@ func timeOf(micros *int64) time.Time {
 }
 
 var treeMethods = methods[*filesystem]{
-	"read":     typed(func(f *filesystem, c *call, a at) (any, error) { return f.tree.View(c, a.path()) }),
+	"read":     typed((*filesystem).read),
 	"stat":     typed(func(f *filesystem, c *call, a at) (any, error) { return described(f.tree.Stat(c, a.path())) }),
 	"lstat":    typed(func(f *filesystem, c *call, a at) (any, error) { return described(f.tree.Lstat(c, a.path())) }),
 	"exists":   typed(func(f *filesystem, c *call, a at) (any, error) { return f.tree.Exists(c, a.path()) }),
