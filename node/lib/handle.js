@@ -18,7 +18,7 @@ let collected = false;
 /** @param {number} id */
 function forget(id) {
   for (const host of roots.get(id) ?? []) hosts.delete(host);
-  if (roots.delete(id)) native.own(id, false);
+  if (roots.delete(id)) native.disown(id);
 }
 
 const collector = new FinalizationRegistry((/** @type {number} */ id) => {
@@ -39,10 +39,7 @@ class Handle {
     this.parent = parent;
     /** @type {number} */
     this.root = parent?.root || id;
-    if (id !== 0 && id === this.root) {
-      roots.set(id, []);
-      native.own(id, true);
-    }
+    if (id !== 0 && id === this.root) roots.set(id, []);
   }
 
   /** Has it released once nothing refers to it. */

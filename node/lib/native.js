@@ -16,7 +16,7 @@
  * @typedef {object} Native
  * @property {(listener: () => void) => number} listen Makes this thread's queue.
  * @property {(alive: boolean) => void} keepAlive Whether the queue keeps the thread running.
- * @property {(handle: number, owned: boolean) => void} own Whether to close a handle if the thread is terminated.
+ * @property {(handle: number) => void} disown Takes a filesystem off those to close if the thread is terminated.
  * @property {(fs: number, path: string, into: Uint8Array, offset: number) => number} read
  * @property {(target: number, op: string, args: string, data?: Uint8Array) => number} start
  * @property {(timeout: number, build: (...fields: any[]) => Message) => Message | undefined} take Copies a message out of the queue, and releases it if it is a reply.

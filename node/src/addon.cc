@@ -3,7 +3,10 @@
 
 #include <napi.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cinttypes>
+#include <cstdio>
 #include <string>
 #include <unordered_set>
 
@@ -57,7 +60,7 @@ class Bridge : public Napi::Addon<Bridge> {
       InstanceMethod<&Bridge::KeepAlive>("keepAlive"),
       InstanceMethod<&Bridge::Start>("start"),
       InstanceMethod<&Bridge::Take>("take"),
-      InstanceMethod<&Bridge::Own>("own"),
+      InstanceMethod<&Bridge::Disown>("disown"),
     });
   }
 
@@ -97,13 +100,16 @@ class Bridge : public Napi::Addon<Bridge> {
     }
   }
 
-  void Own(Arguments args) {
-    if (args[1].As<Napi::Boolean>()) {
-      owned_.insert(HandleOf(args[0]));
-    } else {
-      owned_.erase(HandleOf(args[0]));
+  // The worker may be terminated before JavaScript has seen what it opened.
+  void Own(const sfs_message &reply) {
+    sfs_handle handle;
+    if (opening_.erase(reply.id) && reply.json &&
+        sscanf(std::string(reply.json, reply.json_size).c_str(), R"({"handle":%)" SCNuPTR, &handle) == 1) {
+      owned_.insert(handle);
     }
   }
+
+  void Disown(Arguments args) { owned_.erase(HandleOf(args[0])); }
 
   void KeepAlive(Arguments args) {
     if (args[0].As<Napi::Boolean>()) {
@@ -116,13 +122,17 @@ class Bridge : public Napi::Addon<Bridge> {
   Napi::Value Start(Arguments args) {
     std::string op = args[1].As<Napi::String>(), json = args[2].As<Napi::String>();
     Bytes input(args[3]);
-    return Napi::Number::New(args.Env(), sfs_start(queue_, HandleOf(args[0]), op.c_str(), json.c_str(), input.data, input.size));
+    sfs_handle target = HandleOf(args[0]);
+    sfs_handle call = sfs_start(queue_, target, op.c_str(), json.c_str(), input.data, input.size);
+    if (target == 0) opening_.insert(call);
+    return Napi::Number::New(args.Env(), call);
   }
 
   Napi::Value Take(Arguments args) {
     Napi::Env env = args.Env();
     sfs_message m;
     if (sfs_wait(queue_, args[0].As<Napi::Number>(), &m) != 1) return env.Undefined();
+    if (m.kind == SFS_REPLY) Own(m);
     auto number = [env](double n) { return Napi::Number::New(env, n); };
     // JavaScript builds an object much faster than the API can.
     Napi::Value message = args[1].As<Napi::Function>().Call({
@@ -137,7 +147,7 @@ class Bridge : public Napi::Addon<Bridge> {
   Bell bell_;
   std::atomic<bool> rung_{false};
   sfs_handle queue_ = 0;
-  std::unordered_set<sfs_handle> owned_;
+  std::unordered_set<sfs_handle> opening_, owned_;  // calls on the library, and what they opened
 };
 
 }  // namespace

@@ -85,9 +85,10 @@ test("workers come and go in any state, and leave no handle", async () => {
       if (state === "blocked") fs.read("/queue.wait");
       if (state === "acting") await fs.promises.write("/p", {});
       while (state === "spinning") fs.read("/p");
+      while (state === "opening") await Promise.all(Array.from({ length: 20 }, () => fs.constructor.open({})));
       while (state === "awaiting") await Promise.all([fs.promises.read("/p"), fs.promises.stat("/p")]);
     }
-    const states = ["done", "blocked", "acting", "spinning", "awaiting"];
+    const states = ["done", "blocked", "acting", "spinning", "opening", "awaiting"];
     const answers = await Promise.all([...states, ...states].map(async (state) => {
       const worker = new Worker(`(${work})()`, { eval: true, workerData: [state, config] });
       const exited = once(worker, "exit");
@@ -98,7 +99,7 @@ test("workers come and go in any state, and leave no handle", async () => {
     }));
     console.log(answers.join(""), native.handles() - before, `${new SkillsFs(config).read("/hello")}`);
   });
-  assert.deepEqual(result, printed("pppppppppp 0 world\n"));
+  assert.deepEqual(result, printed("pppppppppppp 0 world\n"));
 });
 
 test("two copies of the package work side by side", async () => {
