@@ -45,6 +45,7 @@ require (
 	github.com/skills-fs/skills-fs/shell v0.1.0
 	github.com/skills-fs/skills-fs/toolkit v0.1.0
 	github.com/skills-fs/skills-fs/vfs v0.1.0
+	github.com/stretchr/testify v1.12.1
 )
 
 require (
