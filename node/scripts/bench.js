@@ -21,7 +21,7 @@ async function measure(row, contenders) {
         if (outcome instanceof Promise) await outcome;
       }
       const each = Number(process.hrtime.bigint() - start) / result.count;
-      if (turn < 0) result.count = Math.max(5, Math.ceil(turnNanoseconds / each));
+      if (turn < 0) result.count = Math.max(5, result.count, Math.ceil(turnNanoseconds / each));
       else result.best = Math.min(result.best, each);
       await new Promise(setImmediate); // lets buffers be freed
     }
