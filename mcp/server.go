@@ -104,20 +104,12 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 	defer s.release(session)
 	defer context.AfterFunc(ctx, session.stop)()
-	reader, ok := in.(io.ReadCloser)
-	if !ok {
-		reader = io.NopCloser(in)
-	}
-	err = session.server.Run(session.ctx, &sdk.IOTransport{Reader: reader, Writer: keptOpen{out}, MaxLineLength: int(s.maxMessage())})
+	err = session.server.Run(session.ctx, &lines{in: in, out: out, limit: int(s.maxMessage())})
 	if session.ctx.Err() != nil || err == nil || errors.Is(err, io.EOF) {
 		return nil
 	}
 	return fmt.Errorf("the MCP client must send JSON-RPC, a message to a line, and read the replies: %w", err)
 }
-
-type keptOpen struct{ io.Writer }
-
-func (keptOpen) Close() error { return nil }
 
 // Close ends every session with its jobs, waits for that, and refuses new ones.
 // Call it before shutting an HTTP server down, which would wait for their streams.

@@ -21,16 +21,12 @@ import (
 	"github.com/skills-fs/skills-fs/vfs"
 )
 
-// TestMain doubles as a stdio server: "serve" for the tree, "serve DIR" for a folder.
+// TestMain doubles as a stdio server, with the argument "serve".
 func TestMain(m *testing.M) {
 	if len(os.Args) < 2 || os.Args[1] != "serve" {
 		goleak.VerifyTestMain(m)
 	}
-	server := New(tree(), Options{})
-	if len(os.Args) > 2 {
-		server = must(NewWorkspace(os.Args[2], Options{}))
-	}
-	must(0, server.ServeStdio(context.Background()))
+	must(0, New(tree(), Options{}).ServeStdio(context.Background()))
 }
 
 func must[T any](value T, err error) T {
