@@ -20,7 +20,7 @@ type cache struct {
 	misses  atomic.Uint64
 	hits    [16]struct {
 		atomic.Uint64
-		_ [56]byte // so that readers of different mounts share no cache line
+		_ [56]byte // so that readers of different answers seldom share no cache line
 	}
 }
 
@@ -38,13 +38,25 @@ type answer struct {
 	size       int // the bytes that it holds
 	generation uint64
 	ttl        time.Duration
+	use        *answerUse
 }
+
+// answerUse counts the hits of one answer, on a cache line of its own.
+type answerUse struct {
+	reads atomic.Uint64
+	hits  *atomic.Uint64 // one of the cache's
+	_     [48]byte
+}
+
+// Telling the eviction policy of a hit is work that all readers share. It counts
+// only to 15, so past that a sample keeps an answer as safe as every hit would.
+const firstReads, sampledReads = 16, 256
 
 // maxStamps bounds the paths with a parameter whose time of change is kept.
 const maxStamps = 1 << 16
 
 func newCache(limit int64) *cache {
-	const overhead = 192
+	const overhead = 256
 	return &cache{
 		answers: otter.Must(&otter.Options[cacheKey, answer]{
 			MaximumWeight: uint64(limit),
@@ -63,11 +75,16 @@ func (c *cache) stop() {
 }
 
 func (c *cache) get(at place, p *provider) (answer, bool) {
-	a, ok := c.answers.GetIfPresent(keyOf(at))
-	if ok = ok && a.generation == p.state.generation.Load(); ok {
-		c.hits[at.mount.id%uint64(len(c.hits))].Add(1)
+	found, ok := c.answers.GetEntryQuietly(keyOf(at))
+	if !ok || found.Value.generation != p.state.generation.Load() {
+		return answer{}, false
 	}
-	return a, ok
+	use := found.Value.use
+	if n := use.reads.Add(1); n <= firstReads || n%sampledReads == 0 {
+		c.answers.GetIfPresent(found.Key)
+	}
+	use.hits.Add(1)
+	return found.Value, true
 }
 
 // fill loads an answer and keeps it for ttl. Concurrent misses share one load,
@@ -95,6 +112,7 @@ func (c *cache) fill(ctx context.Context, at place, p *provider, ttl time.Durati
 
 func (c *cache) put(at place, a answer, generation uint64, ttl time.Duration) {
 	a.generation, a.ttl = generation, ttl
+	a.use = &answerUse{hits: &c.hits[c.misses.Load()%uint64(len(c.hits))].Uint64}
 	c.answers.Set(keyOf(at), a)
 }
 

@@ -38,12 +38,7 @@ func (l *Locker) covers(c Client, path string) bool {
 	case who.User != holder.User || who.UID != holder.UID || who.Origin != holder.Origin:
 		return false
 	}
-	for _, locked := range l.held.Range {
-		if locked == path {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(l.realPaths(), path)
 }
 
 func (h *Handle) writable(off int64) error {

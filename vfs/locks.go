@@ -3,6 +3,8 @@ package vfs
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"syscall"
 
@@ -25,7 +27,9 @@ type LockOptions struct {
 type Locker struct {
 	client Client
 	owner  LockOwner
-	held   sync.Map // each path as it was given, to its real path
+
+	mu   sync.Mutex
+	held map[string]string // each path as it was given, to its real path; guarded by mu
 
 	// These are set only in a cluster.
 	leased  LeasedOwner // the same as owner
@@ -57,7 +61,12 @@ func (l *Locker) Lock(ctx context.Context, path string, opts LockOptions) error 
 		err = l.lock(ctx, at, opts)
 	}
 	if err == nil {
-		l.held.Store(path, at.subject())
+		l.mu.Lock()
+		if l.held == nil {
+			l.held = map[string]string{}
+		}
+		l.held[path] = at.subject()
+		l.mu.Unlock()
 	}
 	return c.end(OpLock, path, at, start, err)
 }
@@ -103,11 +112,21 @@ func (l *Locker) lockAcrossHosts(ctx context.Context, key string, mode flock.Mod
 
 // Unlock releases the lock on path, and reports whether it was held.
 func (l *Locker) Unlock(ctx context.Context, path string) bool {
-	if key, ok := l.held.LoadAndDelete(path); ok {
-		return l.owner.Unlock(key.(string))
+	l.mu.Lock()
+	key, ok := l.held[path]
+	delete(l.held, path)
+	l.mu.Unlock()
+	if ok {
+		return l.owner.Unlock(key)
 	}
 	at, err := l.client.resolve(ctx, path, true)
 	return err == nil && l.owner.Unlock(at.subject())
+}
+
+func (l *Locker) realPaths() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Collect(maps.Values(l.held))
 }
 
 // Close releases every lock, and fails the attempts that are waiting.

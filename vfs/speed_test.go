@@ -18,10 +18,13 @@ import (
 
 func TestHotPathsAllocateNothing(t *testing.T) {
 	r := newRig(t, blobAt("/docs/readme", "text"), cached(queryAt("/status")), cached(queryAt("/users/:id/info")))
+	locker := r.NewLocker()
+	defer locker.Close()
 	for _, path := range []string{"/docs/readme", "/status", "/users/42/info"} {
 		for name, do := range map[string]func() error{
 			"resolve": func() error { return storedErr(r.RealPath(bg, path)) },
 			"stat":    func() error { return storedErr(r.Stat(bg, path)) },
+			"lock":    func() error { defer locker.Unlock(bg, path); return locker.Lock(bg, path, vfs.LockOptions{}) },
 			"view":    func() error { return storedErr(r.View(bg, path)) },
 		} {
 			require.NoError(t, do())
