@@ -29,7 +29,7 @@ type side struct {
 	needs func() error
 }
 
-var faces = []face{goFace, fuseFace, webdavFace, websocketFace, shellFace, mcpFace}
+var faces = []face{goFace, fuseFace, webdavFace, websocketFace, shellFace, mcpFace, pythonFace, nodeFace}
 
 func (s *side) enters(f feature, callers int) bool {
 	switch {

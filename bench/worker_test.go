@@ -19,7 +19,7 @@ func worker(st *stage, cmd *exec.Cmd) runner {
 		return func(n int) ([]byte, error) {
 			runs++
 			var answer struct{ Reply, Error string }
-			must(0, json.NewEncoder(p.in).Encode(map[string]any{"jobs": jobs, "n": n, "verbose": runs == 1}))
+			must(0, json.NewEncoder(p.in).Encode(map[string]any{"jobs": jobs, "n": n, "query": needle, "verbose": runs == 1}))
 			must(0, json.Unmarshal(must(p.out.ReadBytes('\n')), &answer))
 			if answer.Error != "" {
 				return nil, errors.New(answer.Error)

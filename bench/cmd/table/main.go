@@ -25,6 +25,9 @@ var suites = [][2]string{
 	{"cluster", "Shared"},
 }
 
+// bindings print the same lines from "make bench".
+var bindings = []string{"py", "node"}
+
 const rawPath = "build/bench.txt"
 
 func main() {
@@ -55,11 +58,18 @@ func run(rows, each string) ([]byte, error) {
 	if rows != "" {
 		chosen = [][2]string{{"bench", rows}}
 	}
-	for _, suite := range chosen {
-		cmd := exec.Command("go", "test", "-run", "^$", "-bench", suite[1], "-benchtime", each, "-timeout", "30m", "./"+suite[0])
+	do := func(name string, cmd *exec.Cmd) {
 		cmd.Stdout, cmd.Stderr = io.MultiWriter(&output, os.Stderr), os.Stderr
 		if cmd.Run() != nil {
-			failed = append(failed, suite[0])
+			failed = append(failed, name)
+		}
+	}
+	for _, suite := range chosen {
+		do(suite[0], exec.Command("go", "test", "-run", "^$", "-bench", suite[1], "-benchtime", each, "-timeout", "30m", "./"+suite[0]))
+	}
+	for _, binding := range bindings {
+		if rows == "" {
+			do(binding, exec.Command("make", "--silent", "-C", binding, "bench"))
 		}
 	}
 	err := os.MkdirAll(filepath.Dir(rawPath), 0o755)

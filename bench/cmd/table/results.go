@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,32 +25,53 @@ type row struct {
 
 var resultLine = regexp.MustCompile(`^Benchmark(\S+?)(?:-\d+)?\s+\d+\s+(.*)`)
 
-// parse reads the output of go test. Lines named ROW/skills-fs and ROW/OTHER, of
-// contenders that took no turns, become one row.
+// parse reads the output of go test. Lines named ROW/skills-fs and ROW/OTHER, with
+// a time for each contender, become one row.
 func parse(output string) (rows []row) {
+	rows = medians(output)
+	for i := 0; i < len(rows); i++ {
+		if name, ok := strings.CutSuffix(rows[i].name, ours); ok {
+			for rows[i].name = name; i+1 < len(rows) && path.Dir(rows[i+1].name) == name; rows = slices.Delete(rows, i+1, i+2) {
+				rows[i].compare(path.Base(rows[i+1].name), rows[i+1])
+			}
+		}
+		if i > 0 && rows[i].name == "Task/api-5ms/x32/WebSocket" && rows[i-1].name == "Task/api-5ms/x1/WebSocket" {
+			rows[i].compare("one-at-a-time", rows[i-1])
+		}
+	}
+	return rows
+}
+
+func (r row) compare(name string, other row) {
+	r.figures[against+name] = other.figures[perOp] / r.figures[perOp]
+}
+
+// medians gives each benchmark once, as that of its lines with the median time.
+func medians(output string) (rows []row) {
+	var names []string
+	var binding string
+	runs := map[string][]row{}
 	for line := range strings.Lines(output) {
+		if pkg, ok := strings.CutPrefix(strings.TrimSpace(line), "pkg: "); ok {
+			if binding = ""; slices.Contains(bindings, pkg) {
+				binding = pkg + "/"
+			}
+		}
 		match := resultLine.FindStringSubmatch(line)
 		if match == nil {
 			continue
 		}
-		r := row{match[1], map[string]float64{}}
+		r := row{binding + match[1], map[string]float64{}}
 		for pair := range slices.Chunk(strings.Fields(match[2]), 2) {
 			r.figures[pair[len(pair)-1]], _ = strconv.ParseFloat(pair[0], 64)
 		}
-		if n := len(rows) - 1; n >= 0 && strings.HasSuffix(rows[n].name, ours) && !strings.HasSuffix(r.name, ours) {
-			if other, ok := strings.CutPrefix(r.name, strings.TrimSuffix(rows[n].name, ours)+"/"); ok {
-				rows[n].figures[against+other] = r.figures[perOp] / rows[n].figures[perOp]
-				continue
-			}
+		if runs[r.name] = append(runs[r.name], r); len(runs[r.name]) == 1 {
+			names = append(names, r.name)
 		}
-		rows = append(rows, r)
 	}
-	for i := range rows {
-		rows[i].name = strings.TrimSuffix(rows[i].name, ours)
-		// Waiting for a slow provider scales only if requests on one socket overlap.
-		if one, ok := strings.CutSuffix(rows[i].name, "5ms/x32/WebSocket"); ok && i > 0 && rows[i-1].name == one+"5ms/x1/WebSocket" {
-			rows[i].figures[against+"one-at-a-time"] = rows[i-1].figures[perOp] / rows[i].figures[perOp]
-		}
+	for _, name := range names {
+		slices.SortFunc(runs[name], func(a, b row) int { return cmp.Compare(a.figures[perOp], b.figures[perOp]) })
+		rows = append(rows, runs[name][len(runs[name])/2])
 	}
 	return rows
 }

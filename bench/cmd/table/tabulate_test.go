@@ -17,6 +17,11 @@ BenchmarkFootprint/shell-2              10  5.1 KiB
 BenchmarkTwoCores/lock-2                10  40 ns/op    0 allocations
 BenchmarkLoad/skills-fs-2               10  2e9 ns/op
 BenchmarkLoad/kin-openapi-2             10  1e9 ns/op
+pkg: py
+BenchmarkLoad/skills-fs 1 90 ns/op
+BenchmarkLoad/floor 1 30 ns/op
+BenchmarkLoad/skills-fs 1 20 ns/op
+BenchmarkLoad/skills-fs 1 10 ns/op
 `)
 
 func unpadded(table string) string { return regexp.MustCompile(" +").ReplaceAllString(table, " ") }
@@ -28,7 +33,7 @@ func TestTheMatrixShowsTheFloorAndTheFastestPeer(t *testing.T) {
 }
 
 func TestContendersOnLinesOfTheirOwnMakeOneRow(t *testing.T) {
-	require.Contains(t, unpadded(others(sample)), "| Load | 2.0 s | 0.50× kin-openapi |\n\n")
+	require.Contains(t, unpadded(others(sample)), "| Load | 2.0 s | 0.50× kin-openapi |\n| py/Load | 20 ns | 1.5× floor |\n\n")
 }
 
 func TestVerdicts(t *testing.T) {

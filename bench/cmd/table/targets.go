@@ -30,6 +30,7 @@ var targets = []target{
 	{"the same", `(Task/(echo-cat|log-pipeline)|Matrix/search-1000)/x1/Shell`, "x-bash", 1},
 	{"shell `jq`", `Task/jq/x1/Shell`, "x-just-bash", 2},
 	{"Python and Node, a 1 KiB blob", `Matrix/blob-1KiB/x1/(Python|Node)`, "x-tmpfs", 2},
+	{"Python and Node copy a 16 MiB blob once", `(py|node)/BlobRead16MiB`, floor, 0.8},
 	{"resolve", `Lookup/resolve`, "x-map", 1.0 / 3},
 	{"stat", `Lookup/stat`, "x-map", 1.0 / 5},
 	{"resolve among 100,000 mounts", `Lookup/resolve-among-100000`, "x-among-100", 0.5},
