@@ -39,8 +39,8 @@ type Exchange struct {
 }
 
 // Do performs x with the provider's headers, deadline, retries, breaker and
-// error codes, and returns the body of a 2xx reply. It does not look for the
-// ErrorKey, which belongs to the contract of [Provider.Call].
+// error codes, and returns the body of a 2xx reply. Except for a read, one that
+// has the ErrorKey is a failure.
 func (p *Provider) Do(ctx context.Context, x Exchange) ([]byte, error) {
 	target, err := p.target(&x)
 	if err != nil {
@@ -62,6 +62,12 @@ func (p *Provider) Do(ctx context.Context, x Exchange) ([]byte, error) {
 	done(p.breaker.verdict(x.Action, f))
 	if f != nil {
 		return nil, f.forCaller(x.Intent)
+	}
+	if x.Intent == vfs.IntentRead {
+		return result, nil
+	}
+	if report := reportedError(result, p.errorKey); report != nil {
+		return nil, vfs.Errorf(syscall.EIO, "the provider reported an error: %s", p.secrets.quote(readable(report)))
 	}
 	return result, nil
 }

@@ -18,7 +18,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"syscall"
 	"time"
 
 	"github.com/skills-fs/skills-fs/vfs"
@@ -77,14 +76,7 @@ func New(cfg Config) (*Provider, error) {
 
 // Call posts req and returns the body of the reply.
 func (p *Provider) Call(ctx context.Context, req vfs.Request) ([]byte, error) {
-	result, err := p.Do(ctx, exchangeOf(req))
-	if err != nil || req.Intent == vfs.IntentRead {
-		return result, err
-	}
-	if report := reportedError(result, p.errorKey); report != nil {
-		return nil, vfs.Errorf(syscall.EIO, "the provider reported an error: %s", p.secrets.quote(readable(report)))
-	}
-	return result, nil
+	return p.Do(ctx, exchangeOf(req))
 }
 
 func exchangeOf(req vfs.Request) Exchange {

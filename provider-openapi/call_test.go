@@ -1,6 +1,8 @@
 package provideropenapi_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"syscall"
@@ -59,6 +61,15 @@ func TestWritesBecomeRequests(t *testing.T) {
 	assert.Contains(t, s.read("forms/put"), "filename=\"a.bin\"\r\nContent-Type: application/octet-stream\r\n\r\n\x00\xff\r\n")
 }
 
+func TestTheStandInRefusesWhatItsDocumentDoes(t *testing.T) {
+	s := newService(t, "testdata/pets.yaml")
+	for target, want := range map[string]int{"/search": 400, "/pets?limit=0": 400, "/none": 400, "/search?q=a": 200} {
+		reply := httptest.NewRecorder()
+		s.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, target, nil))
+		assert.Equal(t, want, reply.Code, target)
+	}
+}
+
 func TestBadInputSendsNothing(t *testing.T) {
 	s := pets(t, provideropenapi.Config{})
 	for _, c := range [][3]string{
@@ -97,7 +108,11 @@ func TestReadingEverythingOnlyGets(t *testing.T) {
 			s.read(entry.Path())
 		}
 	}
-	assert.ElementsMatch(t, []string{"GET /pets", "GET /pets/", "GET /pets/get"}, s.requests())
+	// A fixed folder also lists the files of the parameter beside it, as pets/all has get.
+	assert.Subset(t, s.requests(), []string{"GET /pets", "GET /pets/", "GET /pets/get", "GET /pets/all"})
+	for _, request := range s.requests() {
+		assert.Regexp(t, "^GET /pets", request)
+	}
 }
 
 func TestConfiguredHeadersWin(t *testing.T) {
@@ -114,6 +129,16 @@ func TestOnlyAGetIsRetried(t *testing.T) {
 	require.Error(t, s.write("pets/a/delete", `{}`))
 	require.ErrorIs(t, s.write("pets/b/delete", `{}`), syscall.ENOENT)
 	assert.Equal(t, []string{"GET /search?q=a", "GET /search?q=a", "DELETE /pets/a", "DELETE /pets/b"}, s.requests())
+}
+
+func TestASuccessThatReportsAnErrorFailsAnAction(t *testing.T) {
+	for key, want := range map[*string]syscall.Errno{nil: syscall.EIO, new(""): 0} {
+		s := pets(t, provideropenapi.Config{HTTP: providerhttp.Config{ErrorKey: key}})
+		s.reply = `{"ok": false, "error": "not_in_channel"}`
+		assert.Equal(t, want, vfs.Code(s.write("pets/a/delete", "{}")))
+		assert.NoError(t, s.write("search/get", `{"q": "a"}`))
+		assert.Equal(t, s.reply, s.read("search/get"))
+	}
 }
 
 func TestSelection(t *testing.T) {

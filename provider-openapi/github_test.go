@@ -72,7 +72,8 @@ func TestGitHub(t *testing.T) {
 	slices.Sort(costs)
 	within, _ := slices.BinarySearch(costs, schemas/50+1)
 	t.Logf("schemas %d bytes; read: mean %d, median %d, most %d; %d of %d within 2%%", schemas, sum/len(costs), costs[len(costs)/2], costs[len(costs)-1], within, len(costs))
-	assert.LessOrEqual(t, sum/len(costs), schemas/50)
+	assert.LessOrEqual(t, sum/len(costs), schemas/100)
+	assert.GreaterOrEqual(t, within*100, len(costs)*99)
 }
 
 // concrete fills in a mount's path with values that its parameters allow.

@@ -2,6 +2,7 @@ package provideropenapi_test
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"log/slog"
 	"net/http"
@@ -44,7 +45,8 @@ type service struct {
 	mu       sync.Mutex
 	seen     []string
 	header   http.Header
-	statuses []int // of the next replies
+	statuses []int  // of the next replies
+	reply    string // by default, the request
 }
 
 func newService(t *testing.T, file string) *service {
@@ -97,7 +99,7 @@ func (s *service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	_, _ = io.WriteString(w, line)
+	_, _ = io.WriteString(w, cmp.Or(s.reply, line))
 }
 
 func (s *service) validate(r *http.Request) error {

@@ -3,7 +3,6 @@ package config
 import (
 	"context"
 	"errors"
-	"slices"
 
 	provideropenapi "github.com/skills-fs/skills-fs/provider-openapi"
 	"github.com/skills-fs/skills-fs/vfs"
@@ -35,24 +34,12 @@ var openAPIProvider = providerType[openAPIConfig]{
 			func(c *openAPIConfig) *[]string { return &c.config().Include }),
 		field("exclude", "Patterns of the operations to leave out.", selection,
 			func(c *openAPIConfig) *[]string { return &c.config().Exclude }),
-	}, httpKeys("headers", "timeout", "retry", "breaker")...),
+	}, keysLikeURL(func(c *openAPIConfig) *urlConfig { return &c.config().HTTP }, "headers", "timeout", "retry", "breaker")...),
 	build: func(c openAPIConfig) (vfs.Provider, error) {
 		defer func() { c.shared.ReadFile = nil }()
 		return provideropenapi.New(context.Background(), *c.shared)
 	},
 	direct: &directOpenAPI,
-}
-
-// httpKeys borrows keys of the "url" provider.
-func httpKeys(names ...string) (keys []key[openAPIConfig]) {
-	for _, k := range urlProvider.keys {
-		if slices.Contains(names, k.name) {
-			keys = append(keys, key[openAPIConfig]{name: k.name, doc: k.doc, schema: k.schema, read: func(c *openAPIConfig, v value) bool {
-				return k.read(&c.config().HTTP, v)
-			}})
-		}
-	}
-	return keys
 }
 
 func readOpenAPI(c *openAPIConfig, v value) bool {

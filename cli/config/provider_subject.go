@@ -1,8 +1,6 @@
 package config
 
 import (
-	"slices"
-
 	"github.com/skills-fs/skills-fs/cluster"
 	"github.com/skills-fs/skills-fs/vfs"
 )
@@ -23,23 +21,10 @@ var subjectProvider = providerType[subjectConfig]{
 			c.subject, ok = identifier.read(v)
 			return ok && v.needsCluster()
 		},
-	}}, keysLikeURL("timeout", "retry", "breaker", "errorKey")...),
+	}}, keysLikeURL(func(c *subjectConfig) *urlConfig { return &c.calls }, "timeout", "retry", "breaker", "errorKey")...),
 	build: func(c subjectConfig) (vfs.Provider, error) {
 		return c.cluster.NewProvider(cluster.ProviderConfig{
 			Subject: c.subject, Timeout: c.calls.Timeout, Retry: c.calls.Retry, Breaker: c.calls.Breaker, ErrorKey: c.calls.ErrorKey,
 		})
 	},
-}
-
-// keysLikeURL gives keys that mean what they do for a "url" provider.
-func keysLikeURL(names ...string) (keys []key[subjectConfig]) {
-	for _, k := range urlProvider.keys {
-		if slices.Contains(names, k.name) {
-			keys = append(keys, key[subjectConfig]{
-				name: k.name, doc: k.doc, schema: k.schema,
-				read: func(c *subjectConfig, v value) bool { return k.read(&c.calls, v) },
-			})
-		}
-	}
-	return keys
 }

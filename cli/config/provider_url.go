@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"time"
 
 	providerhttp "github.com/skills-fs/skills-fs/provider-http"
@@ -34,6 +35,16 @@ var urlProvider = providerType[urlConfig]{
 			func(c *urlConfig) **string { return &c.ErrorKey }),
 	},
 	build: func(c urlConfig) (vfs.Provider, error) { return providerhttp.New(c) },
+}
+
+// keysLikeURL gives another type of provider keys that mean what they do for this one.
+func keysLikeURL[C any](part func(*C) *urlConfig, names ...string) (keys []key[C]) {
+	for _, k := range urlProvider.keys {
+		if slices.Contains(names, k.name) {
+			keys = append(keys, key[C]{name: k.name, doc: k.doc, schema: k.schema, read: func(c *C, v value) bool { return k.read(part(c), v) }})
+		}
+	}
+	return keys
 }
 
 var endpoint = refine(filled, func(url string, v value) (string, bool) {
