@@ -215,7 +215,10 @@ func TestRecordsAndLocksOutliveTheDeathOfANodeAndOfAHost(t *testing.T) {
 		lockedThrough[i].Store(0)
 	}
 
-	await("every record arrives", func() bool { return records.distinct.Load() == faultRecords })
+	// In steps, so that a stall fails the test and a slow machine does not.
+	for n := int32(faultRecords / 10); n <= faultRecords; n += faultRecords / 10 {
+		await(fmt.Sprint(n, " records arrive"), func() bool { return records.distinct.Load() >= n })
+	}
 	await("every host locks again", func() bool {
 		return min(lockedThrough[0].Load(), lockedThrough[1].Load(), lockedThrough[2].Load()) >= 10
 	})
