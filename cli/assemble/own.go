@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -40,7 +41,7 @@ func (in *Instance) Mount(added config.Own, written []byte) error {
 		own.Mounts = without(own.Mounts, mount.Path)
 	}
 	own.Mounts = append(own.Mounts, added.Mounts...)
-	if err := in.config.SetOwn(own); err != nil {
+	if err := in.setOwn(own); err != nil {
 		return err
 	}
 	in.loader = from
@@ -60,7 +61,15 @@ func (in *Instance) Unmount(path string) error {
 		return &vfs.Error{Code: syscall.ENOENT, Op: "unmount", Path: path,
 			Reason: "the program has mounted nothing here; to remove a configured mount, reload without it"}
 	}
-	return in.config.SetOwn(own)
+	return in.setOwn(own)
+}
+
+func (in *Instance) setOwn(own config.Own) error {
+	if err := in.config.SetOwn(own); err != nil {
+		return err
+	}
+	in.updateSkills(context.Background())
+	return nil
 }
 
 // SetMountPoint changes [Options.MountPoint], for a program that mounts a tree

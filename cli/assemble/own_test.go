@@ -73,3 +73,12 @@ func TestATreeNeverComesToDependOnItsMountPoint(t *testing.T) {
 	require.NoError(t, in.SetMountPoint(""))
 	assert.NoError(t, in.Mount(config.Own{}, inside))
 }
+
+func TestWrittenSkillsTellOfOwnMounts(t *testing.T) {
+	in := open(t, `{"skillsRoot": "skills", "skills": [{"name": "all", "description": "Everything."}]}`, assemble.Options{})
+	require.NoError(t, in.WriteSkills(t.Context()))
+	require.NoError(t, in.Mount(config.Own{}, []byte(`[{"path": "/latecomer", "kind": "api", "provider": "echo", "write": "w"}]`)))
+	assert.Contains(t, contentOf("skills/all/SKILL.md"), "latecomer")
+	require.NoError(t, in.Unmount("/latecomer"))
+	assert.NotContains(t, contentOf("skills/all/SKILL.md"), "latecomer")
+}
