@@ -55,7 +55,10 @@ _bytes_from: Callable[[int | None, int], bytes] = ctypes.PYFUNCTYPE(
 @functools.cache
 def library() -> ctypes.CDLL:
     """Loads it on first use, so that a process may import, fork, and then open."""
-    loaded = ctypes.CDLL(str(Path(__file__).with_name("libgobridge.so")))
+    path = str(Path(__file__).with_name("libgobridge.so"))
+    loaded = ctypes.CDLL(path)
+    # This one never waits, and reads the environment, which the GIL keeps still.
+    loaded.sfs_start = ctypes.PyDLL(path).sfs_start  # type: ignore[attr-defined]
     for name, (result, *parameters) in _SIGNATURES.items():
         function = getattr(loaded, name)
         function.restype, function.argtypes = result, parameters

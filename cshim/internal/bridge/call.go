@@ -114,7 +114,7 @@ func (c *call) attempt(perform func(*call) (any, error), m *Message) (err error)
 	return err
 }
 
-// Survive, when deferred, logs a panic and hands it to instead.
+// Survive logs a panic and hands it to instead. It must be deferred.
 func Survive(instead func(fault any)) {
 	if fault := recover(); fault != nil {
 		slog.Error("libgobridge panicked", "panic", fault, "stack", string(debug.Stack()))
