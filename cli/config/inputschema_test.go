@@ -13,7 +13,7 @@ func TestSchemaKeyThatChecksNothingIsAWarning(t *testing.T) {
 	}
 	assert.Empty(t, warnings(`{"$comment": "", "x-own": 1, "properties": {"text": {"default": {"any": 1}}, "free": true}}`))
 	for schema, want := range map[string]string{
-		`{"requried": ["text"]}`:                              `did you mean "required"?`,
+		`{"requires": ["text"]}`:                              `did you mean "required"?`,
 		`{"message": "string"}`:                               `under "properties"`,
 		`{"properties": {"a": {"items": {"maxlength": 10}}}}`: `did you mean "maxLength"?`,
 	} {
