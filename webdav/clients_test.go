@@ -15,6 +15,7 @@ import (
 	dav "github.com/emersion/go-webdav"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skills-fs/skills-fs/vfs"
 	"github.com/skills-fs/skills-fs/webdav"
@@ -121,7 +122,7 @@ func TestRcloneListsActsAndStores(t *testing.T) {
 	dir := t.TempDir()
 	payload := filepath.Join(dir, "a b&c.json")
 	require.NoError(t, os.WriteFile(payload, []byte(`{"n":2}`), 0o600))
-	output(t, rclone(t, url, "copyto", "--ignore-times", payload, ":webdav:app/send"))
+	output(t, rclone(t, url, "copyto", payload, ":webdav:app/send"))
 	assert.Equal(t, []string{`{"n":1}`, `{"n":2}`}, s.app.acted())
 	assert.JSONEq(t, `{"did":{"n":2}}`, output(t, rclone(t, url, "cat", ":webdav:app/send")))
 
@@ -131,15 +132,41 @@ func TestRcloneListsActsAndStores(t *testing.T) {
 	assert.Contains(t, output(t, rclone(t, url+"/mem", "about", "--json", ":webdav:")), `"total": 268435456`)
 }
 
-func TestRcloneDoesNotRepeatAFailedAction(t *testing.T) {
+func TestRcloneReportsAFailedActionAndDoesNotRepeatIt(t *testing.T) {
+	for _, command := range []string{"rcat", "copyto", "moveto"} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			s, payload := newSite(t, api("/broken", "", "fail")), filepath.Join(t.TempDir(), "payload")
+			require.NoError(t, os.WriteFile(payload, []byte(`{}`), 0o600))
+			cmd := rclone(t, s.serve(), command, payload, ":webdav:broken")
+			if command == "rcat" {
+				cmd = rclone(t, s.serve(), command, ":webdav:broken")
+				cmd.Stdin = strings.NewReader(`{}`)
+			}
+			log, err := cmd.CombinedOutput()
+			require.Error(t, err)
+			assert.Contains(t, string(log), "EHOSTDOWN")
+			assert.Len(t, s.app.acted(), 1)
+			assert.FileExists(t, payload)
+		})
+	}
+}
+
+func TestRcloneActsOnceForEachOfSeveralCopiesAtOnce(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, api("/broken", "", "fail"))
-	rcat := rclone(t, s.serve(), "rcat", ":webdav:broken")
-	rcat.Stdin = strings.NewReader(`{}`)
-	log, err := rcat.CombinedOutput()
-	require.Error(t, err)
-	assert.Contains(t, string(log), "EHOSTDOWN")
-	assert.Len(t, s.app.acted(), 1)
+	s, payload := newSite(t), filepath.Join(t.TempDir(), "payload")
+	require.NoError(t, os.WriteFile(payload, []byte(`{}`), 0o600))
+	url := s.serve()
+	var copies errgroup.Group
+	for range 4 {
+		copies.Go(rclone(t, url, "copyto", payload, ":webdav:app/send").Run)
+	}
+	require.NoError(t, copies.Wait())
+	assert.Len(t, s.app.acted(), 4)
+
+	// As behind a proxy, it asks about its upload on another connection.
+	output(t, rclone(t, url, "copyto", "--disable-http-keep-alives", payload, ":webdav:app/send"))
+	assert.Len(t, s.app.acted(), 5)
 }
 
 func TestGoWebDAVClient(t *testing.T) {

@@ -36,6 +36,7 @@ type Handler struct {
 	locks    *lockTable
 	props    *propStore
 	listings *listingCache
+	recent   recentActions
 	// commits makes the check of a condition and the change that it allows one step.
 	commits *flock.Table[string]
 
@@ -57,6 +58,7 @@ func New(fs *vfs.FileSystem, opts Options) *Handler {
 		locks:    newLockTable(),
 		props:    newPropStore(fs.As(owner), opts.MaxPropertyBytes),
 		listings: newListingCache(fs),
+		recent:   recentActions{byFile: map[usersFile]map[string]*recentAction{}},
 		commits:  flock.New[string](flock.Options{}),
 	}
 	h.open, h.stop = context.WithCancel(context.Background())

@@ -65,7 +65,9 @@ func findLiveProp(name string) *liveProp {
 // length is nominal where only reading would tell, as clients fail on a file without one.
 func (d *describer) length(b []byte, r *resource) ([]byte, bool) {
 	size := r.info.Size
-	if !r.exact() && d.rclone {
+	if d.looksEmpty {
+		size = 0
+	} else if !r.exact() && d.rclone {
 		size = unknownLength
 	}
 	return strconv.AppendInt(b, size, 10), !r.isDir()

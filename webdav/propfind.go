@@ -87,6 +87,13 @@ func (q *request) propfind() error {
 	if err != nil {
 		return err
 	}
+	if d.rclone && r.info.Action {
+		uploaded, err := q.followsAction()
+		if err != nil {
+			return err
+		}
+		d.looksEmpty = !uploaded
+	}
 	d.anyStored = q.props.has(q.ctx, q.who)
 	switch {
 	case depth == "0" || !r.isDir():
@@ -109,6 +116,8 @@ type describer struct {
 	rclone    bool
 	anyStored bool // the caller has stored properties
 	reply     *multistatus
+	// looksEmpty is for an action file that rclone may be about to upload to.
+	looksEmpty bool
 
 	missing []byte
 	second  int64

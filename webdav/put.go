@@ -33,6 +33,13 @@ func (q *request) put() (err error) {
 		}
 	}
 	defer u.release()
+	if q.fromRclone() {
+		defer func() {
+			if u.target.info.Action {
+				q.noteAction(err)
+			}
+		}()
+	}
 	if err := u.admit(); err != nil {
 		return err
 	}
