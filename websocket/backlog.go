@@ -71,13 +71,13 @@ func (b *backlog) release(r *reply) {
 	}
 }
 
-// makeRoom comes before a read of anything but a blob, which is never copied. An op
-// of a batch does not wait, as the room may be taken by that batch itself.
-func (c *conn) makeRoom(req *request, r *reply, kind vfs.Kind) error {
-	var size int64
-	if kind == vfs.KindMemory || kind == vfs.KindHostDir || kind == vfs.KindBackend {
-		info, _ := c.client.Stat(c.reads, req.Path) // the read will report a failure
-		size = min(info.Size, c.backlog.limit)
+// makeRoom comes before a read of anything but a blob, which is never copied. size
+// is zero if it is not known. An op of a batch does not wait, as the room may be
+// taken by that batch itself.
+func (c *conn) makeRoom(req *request, r *reply, size int64) error {
+	// Whatever a message could write, a reply can hold.
+	if limit := max(c.backlog.limit, c.opts.MaxMessageSize); size > limit {
+		return vfs.Errorf(syscall.EFBIG, "the file is larger than the limit of %d bytes for a reply; read it through WebDAV or a mount", limit)
 	}
 	if req.batched {
 		return c.backlog.hold(r, size)

@@ -53,3 +53,15 @@ func TestLargeRepliesDoNotPileUpForASlowClient(t *testing.T) {
 		})
 	}
 }
+
+func TestAStoredFilePastTheLimitIsNotRead(t *testing.T) {
+	s := newSite(t, websocket.Options{MaxMessageSize: 100}, func(c *vfs.Config) { c.Limits.Response = 50 })
+	require.NoError(t, s.fs.Mount(vfs.MountEntry{Path: "/alias", Kind: vfs.KindLink, Link: "/tmp/f"}))
+	c := s.dial()
+	for size, errno := range map[int]string{100: "", 101: "EFBIG"} {
+		s.put("/tmp/f", strings.Repeat("x", size))
+		for _, path := range []string{"/tmp/f", "/alias"} {
+			assert.Equal(t, errno, c.ask(`{"op":"read","path":"`+path+`"}`).Errno, path)
+		}
+	}
+}

@@ -77,6 +77,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if err != nil {
 		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("X-Errno", vfs.CodeName(vfs.Code(err)))
 		w.WriteHeader(httpstatus.Of(err))
 		_, _ = w.Write((&reply{op: "connect", err: err}).appendTo(nil)) // the client has left
 		return

@@ -271,3 +271,19 @@ func TestObserversSeeTheFrontEnd(t *testing.T) {
 	s.dial().ok(`{"op":"read","path":"/hello"}`)
 	assert.Equal(t, "websocket", <-origins)
 }
+
+func TestAStreamBehindALinkIsStillAStream(t *testing.T) {
+	s := newSite(t, websocket.Options{})
+	require.NoError(t, s.fs.Mount(vfs.MountEntry{Path: "/small", Kind: vfs.KindStream, Capacity: 3}))
+	require.NoError(t, s.fs.Symlink(t.Context(), "/small", "/tmp/full"))
+	require.NoError(t, s.fs.Symlink(t.Context(), "/jobs.wait", "/tmp/next"))
+	c := s.dial()
+	c.send(`{"op":"write","id":1,"path":"/tmp/full","data":"a\nb\n"}`, `{"op":"read","id":2,"path":"/tmp/next"}`)
+	s.await("stream_records", 1)
+	s.await("open_handles", 1) // by which a record that is not sent goes back
+
+	go func() { _ = s.handler.Shutdown(context.Background()) }() // the site's cleanup checks it
+	assert.Equal(t, "ESHUTDOWN", c.next().Errno)
+	assert.Equal(t, "ESHUTDOWN", c.next().Errno)
+	assert.Equal(t, ws.StatusGoingAway, c.closedWith())
+}

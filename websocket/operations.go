@@ -81,16 +81,16 @@ func (c *conn) readAs(form form, req *request, r *reply) error {
 	if r.form = form; c.reads.Err() != nil {
 		return context.Cause(c.reads) // which spares the provider a call for nobody
 	}
-	mount, err := c.client.MountOf(c.reads, path)
+	mount, size, err := c.source(path)
 	if err == nil && mount.Kind == vfs.KindStream {
 		return c.readStream(path, mount.Path, r)
 	}
 	if err == nil && mount.Kind != vfs.KindBlob {
-		if err := c.makeRoom(req, r, mount.Kind); err != nil {
+		if err := c.makeRoom(req, r, size); err != nil {
 			return err
 		}
 	}
-	// Where MountOf has failed this fails alike, and is seen by the observers.
+	// Where source has failed this fails alike, and is seen by the observers.
 	if r.data, err = c.client.View(c.reads, path); err != nil {
 		return err
 	}
@@ -106,6 +106,22 @@ func (c *conn) readAs(form form, req *request, r *reply) error {
 	return nil
 }
 
+// source gives the mount that a path leads to, and the size if it is a stored file.
+func (c *conn) source(path string) (mount *vfs.MountEntry, size int64, err error) {
+	if mount, err = c.client.MountOf(c.reads, path); err != nil || mount.Kind == vfs.KindBlob || mount.Kind == vfs.KindAPI || mount.Kind == vfs.KindStream {
+		return mount, 0, err
+	}
+	// It may be a link, which MountOf does not follow.
+	if path, err = c.client.RealPath(c.reads, path); err != nil {
+		return nil, 0, err
+	}
+	if info, _ := c.client.Stat(c.reads, path); info.Content == vfs.ContentStored { // the read will report a failure
+		size = info.Size
+	}
+	mount, err = c.client.MountOf(c.reads, path)
+	return mount, size, err
+}
+
 func (c *conn) write(req *request, r *reply) (err error) {
 	ctx, interrupt := context.WithCancel(c.work)
 	defer interrupt()
@@ -114,7 +130,7 @@ func (c *conn) write(req *request, r *reply) (err error) {
 		if !c.draining.Load() {
 			return
 		}
-		if mount, err := c.client.MountOf(ctx, req.Path); err == nil && mount.Kind == vfs.KindStream {
+		if info, err := c.client.Stat(ctx, req.Path); err == nil && info.Kind == vfs.KindStream {
 			interrupt()
 		}
 	})()

@@ -34,7 +34,7 @@ func (c *conn) readStream(view, stream string, r *reply) error {
 	}
 	var peeked bool
 	if r.data, peeked = h.Snapshot(); peeked {
-		return nil
+		return c.backlog.hold(r, int64(len(r.data)))
 	}
 	takes := h.Path() != stream+followSuffix
 	if c.waits.Err() == nil {
