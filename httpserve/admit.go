@@ -21,7 +21,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.refuse(x, r, refused)
 	case s.cors != nil && isPreflight(r): // which never has credentials
 	case r.URL.Path == "/healthz" && looks(r):
-		s.serveHealth(x)
+		s.serveHealth(x, r)
 	default:
 		if x.caller, refused = s.admit(x, r); refused != nil {
 			s.refuse(x, r, refused)
@@ -90,10 +90,10 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) serveHealth(w http.ResponseWriter) {
+func (s *Server) serveHealth(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	if s.stopping.Load() {
-		writeError(w, http.StatusServiceUnavailable, syscall.ESHUTDOWN, refusedStopping.reason)
+		writeError(w, r, http.StatusServiceUnavailable, syscall.ESHUTDOWN, refusedStopping.reason)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")

@@ -182,3 +182,26 @@ func TestPasswordsWithoutTLSGetAWarning(t *testing.T) {
 		assert.Contains(t, s.log.String(), "use TLS")
 	})
 }
+
+// Whatever its headers, a request is let in only with a password that it holds.
+func FuzzCredentials(f *testing.F) {
+	f.Add("Bearer bob-token", "", "localhost")
+	f.Add("Basic OmJvYi10b2tlbg==", "bearer.!", "[::1]:80")
+	f.Add("", "skills-fs, bearer.Ym9iLXRva2Vu", "127.0.0.1.example")
+	guarded, open := newSite(f, nil, httpserve.Options{}, users[1]), newSite(f, nil, httpserve.Options{})
+	var tries uint32
+	f.Fuzz(func(t *testing.T, authorization, protocols, host string) {
+		tries++ // so that no address runs out of guesses
+		peer := fmt.Sprintf("10.%d.%d.%d:1", byte(tries>>16), byte(tries>>8), byte(tries))
+		got := guarded.record(peer, "GET /", "Authorization: "+authorization, "Sec-WebSocket-Protocol: "+protocols)
+		offered := strings.NewReplacer("\r", "", "\n", "").Replace(authorization + protocols) // which base64 skips
+		if got.Code == http.StatusOK {
+			require.Regexp(t, "bob-token|Ym9iLXRva2Vu|JvYi10b2tlb|ib2ItdG9rZW", offered) // in base64, at each offset
+		} else {
+			require.Contains(t, []int{401, 429}, got.Code)
+		}
+		if open.record(local, "GET /", "Host: "+host).Code == http.StatusOK {
+			require.Regexp(t, `(?is)^\[?(localho.t\.?|127(\.\d+){3}|[0:]+[\df:.]*(%.*)?)\]?(:\d*)?$`, host)
+		}
+	})
+}

@@ -50,7 +50,7 @@ func Example() {
 		fmt.Print(response.StatusCode, " ", string(text))
 	}
 	// Output:
-	// 401 {"errno":"EACCES","error":"the user name or the password is wrong"}
+	// 401 {"errno":"EACCES","error":"the user name or the password is wrong","path":"/"}
 	// 200 hello, agent
 }
 

@@ -68,6 +68,7 @@ func TestCORS(t *testing.T) {
 		assert.Equal(t, status, got.Code)
 		assert.Equal(t, page, got.Header().Get("Access-Control-Allow-Origin"))
 		assert.Equal(t, "true", got.Header().Get("Access-Control-Allow-Credentials"))
+		assert.Contains(t, got.Header().Get("Access-Control-Expose-Headers"), "X-Errno")
 	}
 	assert.Equal(t, 403, s.record(remote, "OPTIONS /f", "Origin: https://elsewhere.example", "Access-Control-Request-Method: PUT").Code)
 }

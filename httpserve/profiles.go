@@ -27,7 +27,7 @@ func serveProfile(w http.ResponseWriter, r *http.Request) {
 	case name == "profile":
 		serveCPUProfile(w, r)
 	case profile == nil:
-		writeError(w, http.StatusNotFound, syscall.ENOENT, "there is no such profile; "+profilesPath+" lists them")
+		writeError(w, r, http.StatusNotFound, syscall.ENOENT, "there is no such profile; "+profilesPath+" lists them")
 	default:
 		debug, _ := strconv.Atoi(r.URL.Query().Get("debug")) // without a number it is the binary form
 		_ = profile.WriteTo(w, debug)                        // the client has left
@@ -37,11 +37,11 @@ func serveProfile(w http.ResponseWriter, r *http.Request) {
 func serveCPUProfile(w http.ResponseWriter, r *http.Request) {
 	length, err := time.ParseDuration(cmp.Or(r.URL.Query().Get("seconds"), "30") + "s")
 	if err != nil || length <= 0 {
-		writeError(w, http.StatusBadRequest, syscall.EINVAL, "seconds must be a positive number")
+		writeError(w, r, http.StatusBadRequest, syscall.EINVAL, "seconds must be a positive number")
 		return
 	}
 	if err := pprof.StartCPUProfile(w); err != nil {
-		writeError(w, http.StatusConflict, syscall.EBUSY, err.Error())
+		writeError(w, r, http.StatusConflict, syscall.EBUSY, err.Error())
 		return
 	}
 	defer pprof.StopCPUProfile()

@@ -79,7 +79,7 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, refused *refusal
 	if r.ContentLength != 0 {
 		header.Set("Connection", "close") // or the answer would wait for the body
 	}
-	writeError(w, refused.status, refused.code, refused.reason)
+	writeError(w, r, refused.status, refused.code, refused.reason)
 }
 
 // report leaves out the name that the request gave, which is often a password in the wrong field.
@@ -100,10 +100,10 @@ func (s *Server) report(r *http.Request, refused *refusal) {
 }
 
 // writeError has the form of the front ends' own errors.
-func writeError(w http.ResponseWriter, status int, code syscall.Errno, reason string) {
+func writeError(w http.ResponseWriter, r *http.Request, status int, code syscall.Errno, reason string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("X-Errno", vfs.CodeName(code))
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(map[string]string{"errno": vfs.CodeName(code), "error": reason}) // the client has left
+	_ = json.NewEncoder(w).Encode(map[string]string{"errno": vfs.CodeName(code), "error": reason, "path": fmt.Sprintf("%.4096s", r.URL.Path)}) // the client has left
 }

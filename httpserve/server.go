@@ -19,7 +19,7 @@ import (
 const (
 	headerTimeout  = 10 * time.Second
 	idleTimeout    = 2 * time.Minute
-	maxHeaderBytes = 64 << 10
+	maxHeaderBytes = 64<<10 - 4096 // which net/http adds
 )
 
 // Server serves a handler to those who may use a filesystem.
