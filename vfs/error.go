@@ -29,6 +29,9 @@ func Errorf(code syscall.Errno, format string, args ...any) *Error {
 
 func (e *Error) Error() string {
 	where := strings.TrimSpace(e.Op + " " + e.Path)
+	if e.Code == syscall.ENAMETOOLONG && len(where) > maxName {
+		where = fmt.Sprintf("%.80s...", where) // or it would bury the reason
+	}
 	if where != "" {
 		where += ": "
 	}

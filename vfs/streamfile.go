@@ -209,7 +209,7 @@ func (f *streamFile) commit(ctx context.Context) error {
 		return nil
 	}
 	if f.broken != nil {
-		return Errorf(syscall.ECANCELED, "the last record was cut short, and was not stored")
+		return Errorf(syscall.ECANCELED, "the last record was cut short, and was not stored: %s", reasonOf(f.broken))
 	}
 	err := f.store(ctx, []byte("\n"))
 	f.hasPartial.Store(err != nil)
