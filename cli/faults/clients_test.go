@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -24,6 +25,7 @@ const (
 	unknown      outcome = iota // it failed, so its action ran once or not at all
 	acknowledged                // its action ran
 	unsent                      // it had no whole action to send
+	answered                    // it sent no action, and was given a whole answer
 	wrong                       // it was given bytes that the provider never answered
 )
 
@@ -31,10 +33,10 @@ const (
 type client func(ctx context.Context, d *daemon, id int64) outcome
 
 var clients = map[string]client{
-	"mount: JSON":         piped(`cat > app/items/a/send`, object),
-	"mount: raw":          piped(`cat > app/raw`, text),
-	"mount: killed, JSON": killed("app/send", object),
-	"mount: killed, raw":  killed("app/raw", text),
+	"mount: JSON":         piped(bash, `cat > app/items/a/send`, object),
+	"mount: raw":          piped(bash, `cat > app/raw`, text),
+	"mount: killed, JSON": killed(bash, "app/send", object),
+	"mount: killed, raw":  killed(bash, "app/raw", text),
 	"mount: read": func(ctx context.Context, d *daemon, _ int64) outcome {
 		return read(bash(ctx, d, `cat app/data`).Output())
 	},
@@ -51,6 +53,12 @@ var clients = map[string]client{
 	},
 	"WebSocket: write":     socketWrite,
 	"WebSocket: cut write": cutSocketWrite,
+	"shell: JSON":          piped(sh, `cat > app/items/a/send`, object),
+	"shell: killed, raw":   killed(sh, "app/raw", text),
+	"MCP: write":           toolWrite,
+	"MCP: script":          toolScript,
+	"MCP: read":            toolRead,
+	"MCP: aborted script":  abortedScript,
 }
 
 func object(id int64) string { return fmt.Sprintf("{\n  \"text\": %q\n}\n", text(id)) }
@@ -63,30 +71,46 @@ func wrote(err error) outcome {
 }
 
 func read(data []byte, err error) outcome {
-	if _, whole := idOf(string(data)); err == nil && !whole {
+	if err != nil {
+		return unsent
+	}
+	if _, whole := idOf(string(data)); !whole {
 		return wrong
 	}
-	return unsent
+	return answered
 }
 
+// interpreter prepares a script that starts at the top of the tree.
+type interpreter func(ctx context.Context, d *daemon, script string) *exec.Cmd
+
 func bash(ctx context.Context, d *daemon, script string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "bash", "-c", `cd "$0" || exit; `+script, d.mount)
+	return d.process(ctx, "bash", "-c", `cd "$0" || exit; `+script, d.mount)
+}
+
+// sh is the program's own shell, which has a tree of its own and the same provider.
+func sh(ctx context.Context, d *daemon, script string) *exec.Cmd {
+	return d.process(ctx, d.binary, "sh", "--config", d.steadyConfig, "-c", script)
+}
+
+func (d *daemon) process(ctx context.Context, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Env = append(os.Environ(), d.mark())
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
 }
 
-func piped(script string, payload func(int64) string) client {
+func piped(run interpreter, script string, payload func(int64) string) client {
 	return func(ctx context.Context, d *daemon, id int64) outcome {
-		cmd := bash(ctx, d, script)
+		cmd := run(ctx, d, script)
 		cmd.Stdin = strings.NewReader(payload(id))
 		return wrote(cmd.Run())
 	}
 }
 
-func killed(path string, payload func(int64) string) client {
+func killed(run interpreter, path string, payload func(int64) string) client {
 	return func(ctx context.Context, d *daemon, id int64) outcome {
-		cmd := bash(ctx, d, `exec 3> `+path+` || exit; cat >&3; echo; sleep 100; :`)
+		cmd := run(ctx, d, `exec 3> `+path+` || exit; cat >&3; echo; sleep 100; :`)
 		cmd.Stdin = strings.NewReader(payload(id)[:len(payload(id))/2+5])
 		if out, err := cmd.StdoutPipe(); err == nil && cmd.Start() == nil {
 			bufio.NewScanner(out).Scan()

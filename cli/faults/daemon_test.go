@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -41,6 +42,7 @@ const configuration = `{
 type daemon struct {
 	t                            *testing.T
 	binary, config, mount, appAt string
+	steadyConfig                 string // which no upset breaks
 	cmd                          *exec.Cmd
 	url                          atomic.Pointer[string]
 }
@@ -51,8 +53,11 @@ func newDaemon(t *testing.T, providerURL string) *daemon {
 	}
 	dir := t.TempDir()
 	d := &daemon{t: t, binary: filepath.Join(dir, "skills-fs"), config: filepath.Join(dir, "config.json"), mount: t.TempDir(), appAt: providerURL}
-	out, err := exec.Command("go", "build", "-o", d.binary, "../cmd/skills-fs").CombinedOutput()
+	out, err := exec.Command("go", "build", "-buildvcs=false", "-o", d.binary, "../cmd/skills-fs").CombinedOutput()
 	require.NoError(t, err, "%s", out)
+	d.configure(0)
+	d.steadyConfig = filepath.Join(dir, "steady.json")
+	require.NoError(t, os.Rename(d.config, d.steadyConfig))
 	d.configure(0)
 	d.start()
 	t.Cleanup(func() {
@@ -104,6 +109,18 @@ func (d *daemon) end(signal syscall.Signal) {
 	left, err := os.ReadDir(d.mount)
 	require.NoError(d.t, err)
 	require.Empty(d.t, left)
+}
+
+// mark is in the environment of each client's process, and so of its children.
+func (d *daemon) mark() string { return "FAULT_MOUNT=" + d.mount }
+
+// survivors returns the clients' processes that have not ended.
+func (d *daemon) survivors() []string {
+	all, _ := filepath.Glob("/proc/[0-9]*/environ")
+	return slices.DeleteFunc(all, func(file string) bool {
+		environment, _ := os.ReadFile(file) // one that has ended has none
+		return !strings.Contains(string(environment), d.mark()+"\x00")
+	})
 }
 
 // figures returns the daemon's gauges after a collection of garbage.

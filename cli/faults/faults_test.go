@@ -5,7 +5,6 @@ package faults
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math/rand/v2"
 	"net/http/httptest"
 	"os"
@@ -19,6 +18,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
+
+// patience only turns a hang into a failure.
+const patience = 2 * time.Minute
 
 type try struct {
 	client  string
@@ -34,8 +36,9 @@ type trial struct {
 	random   *rand.Rand
 	upsets   map[string]int
 
-	mu    sync.Mutex
-	tries []try // by id
+	mu        sync.Mutex
+	tries     []try          // by id
+	succeeded map[string]int // by client
 }
 
 func newTrial(t *testing.T) *trial {
@@ -49,7 +52,7 @@ func newTrial(t *testing.T) *trial {
 	p := &provider{random: rand.New(rand.NewPCG(seed, 0)), ran: map[int64]int{}, faults: map[string]int{}}
 	server := httptest.NewServer(p)
 	t.Cleanup(server.Close)
-	return &trial{t: t, seed: seed, length: length, provider: p, daemon: newDaemon(t, server.URL), random: rand.New(rand.NewPCG(seed, 1)), upsets: map[string]int{}}
+	return &trial{t: t, seed: seed, length: length, provider: p, daemon: newDaemon(t, server.URL), random: rand.New(rand.NewPCG(seed, 1)), upsets: map[string]int{}, succeeded: map[string]int{}}
 }
 
 // work runs every client at once for a while, and upsets the daemon in each of
@@ -71,7 +74,8 @@ func (tr *trial) work(length time.Duration, upsets ...string) {
 			}
 		})
 	}
-	for end := time.Now().Add(length); time.Now().Before(end); {
+	// A busy machine may need longer to try everything.
+	for start := time.Now(); time.Since(start) < length || tr.untried() != nil && time.Since(start) < length+patience; {
 		for _, i := range tr.random.Perm(len(upsets)) {
 			time.Sleep(time.Duration(100+tr.random.IntN(400)) * time.Millisecond)
 			tr.upset(upsets[i])
@@ -79,18 +83,36 @@ func (tr *trial) work(length time.Duration, upsets ...string) {
 	}
 }
 
+// untried names the faults that have not happened, and the clients that have never got through.
+func (tr *trial) untried() (names []string) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tr.provider.mu.Lock()
+	defer tr.provider.mu.Unlock()
+	for _, name := range slices.Concat(faultNames, succeeding) {
+		if tr.succeeded[name]+tr.provider.faults[name] == 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (tr *trial) attempt(name string, do client) {
 	tr.mu.Lock()
 	id := len(tr.tries)
 	tr.tries = append(tr.tries, try{client: name})
 	tr.mu.Unlock()
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
+	defer time.AfterFunc(2*patience, func() { panic(name + " cannot be killed") }).Stop()
 	got := do(ctx, tr.daemon, int64(id))
 	assert.NoError(tr.t, ctx.Err(), "%s hung", name)
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	tr.tries[id].outcome = got
+	if got == acknowledged || got == answered {
+		tr.succeeded[name]++
+	}
 }
 
 func (tr *trial) upset(how string) {
@@ -112,30 +134,33 @@ func (tr *trial) upset(how string) {
 
 func (tr *trial) audit() {
 	t, p := tr.t, tr.provider
+	require.Eventually(t, func() bool { return len(tr.daemon.survivors()) == 0 }, patience, 10*time.Millisecond, "a killed client lives on")
 	tr.daemon.end(syscall.SIGTERM)
+	require.Empty(t, tr.untried())
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	require.Empty(t, p.damaged)
-	acknowledgedBy := map[string]int{}
 	for id, try := range tr.tries {
 		ran := p.ran[int64(id)]
 		switch try.outcome {
 		case acknowledged:
-			acknowledgedBy[try.client]++
 			require.Equal(t, 1, ran, "%s: an acknowledged action", try.client)
 		case unknown:
 			require.LessOrEqual(t, ran, 1, "%s: a failed action", try.client)
-		case unsent:
+		case unsent, answered:
 			require.Zero(t, ran, "%s: an action that was never sent", try.client)
 		case wrong:
 			t.Fatalf("%s got wrong bytes", try.client)
 		}
 	}
-	t.Logf("seed %d: %d tries, %d actions ran, acknowledged %v, provider faults %v, upsets %v", tr.seed, len(tr.tries), len(p.ran), acknowledgedBy, p.faults, tr.upsets)
-	require.ElementsMatch(t, writers, slices.Collect(maps.Keys(acknowledgedBy)), "some client never got through")
+	t.Logf("seed %d: %d tries, %d actions ran, succeeded %v, provider faults %v, upsets %v", tr.seed, len(tr.tries), len(p.ran), tr.succeeded, p.faults, tr.upsets)
 }
 
-var writers = []string{"mount: JSON", "mount: raw", "WebDAV: PUT", "WebDAV: POST", "WebSocket: write"}
+// succeeding are the clients that do not cut themselves short.
+var succeeding = []string{
+	"mount: JSON", "mount: raw", "mount: read", "WebDAV: PUT", "WebDAV: POST", "WebDAV: read", "WebSocket: write",
+	"shell: JSON", "MCP: write", "MCP: script", "MCP: read",
+}
 
 func TestNoFaultRepeatsCutsOrLosesAnAction(t *testing.T) {
 	tr := newTrial(t)
