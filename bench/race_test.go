@@ -23,20 +23,18 @@ type contender struct {
 // turn is short enough for the machine's speed to be the same for a whole round.
 const turn = 20 * time.Millisecond
 
-func (c contender) timed(b *testing.B, n int) time.Duration {
-	start := time.Now()
-	err := c.run(n)
-	took := time.Since(start)
-	require.NoError(b, err, c.name)
-	return took
-}
-
-// fill finds how many operations make a turn, which also warms the contender up.
-func (c contender) fill(b *testing.B) int {
-	for n := 1; ; n *= 4 {
-		if took := c.timed(b, n); took > turn/2 {
-			return max(1, int(time.Duration(n)*turn/took))
+// take gives the nanoseconds of one operation. A turn that is over too soon is taken
+// again with a greater n, so one stall cannot leave n too small for good.
+func (c contender) take(b *testing.B, n *int) float64 {
+	for *n = max(*n, 1); ; {
+		start := time.Now()
+		err := c.run(*n)
+		took := time.Since(start)
+		require.NoError(b, err, c.name)
+		if took > turn/2 {
+			return float64(took) / float64(*n*c.callers)
 		}
+		*n = int(float64(*n) * min(float64(turn)/float64(took), 16))
 	}
 }
 
@@ -45,13 +43,13 @@ func (c contender) fill(b *testing.B) int {
 func race(b *testing.B, field ...contender) {
 	counts, times := make([]int, len(field)), make([][]float64, len(field))
 	for i, c := range field {
-		counts[i] = c.fill(b)
+		c.take(b, &counts[i]) // which warms it up
 	}
 	round := func() {
 		first := len(times[0])
 		for i := range field {
 			i = (first + i) % len(field)
-			times[i] = append(times[i], float64(field[i].timed(b, counts[i]))/float64(counts[i]*field[i].callers))
+			times[i] = append(times[i], field[i].take(b, &counts[i]))
 		}
 	}
 	for b.Loop() {
