@@ -24,11 +24,9 @@ func find(props string) string {
 }
 
 func TestAChildThatFailsOrHangsHoldsNoListingUp(t *testing.T) {
-	s := newSite(t, api("/d/hangs", "hang", ""), api("/d/fails", "fail", ""), listed("/d/slow", "hang"), listed("/d/down", "fail"),
-		listed("/d/well", "list"), link("/d/into-slow", "/d/slow/x"), link("/d/into-well", "/d/well/1"))
 	synctest.Test(t, func(t *testing.T) {
-		s := *s
-		s.t, s.ctx = t, t.Context()
+		s := newSite(t, api("/d/hangs", "hang", ""), api("/d/fails", "fail", ""), listed("/d/slow", "hang"), listed("/d/down", "fail"),
+			listed("/d/well", "list"), link("/d/into-slow", "/d/slow/x"), link("/d/into-well", "/d/well/1"))
 		children := []string{"/d/", "/d/AGENTS.md", "/d/down/", "/d/fails", "/d/hangs", "/d/into-slow", "/d/into-well", "/d/slow/", "/d/well/"}
 		start := time.Now()
 		assert.Equal(t, children, s.list("/d", "1"))

@@ -78,23 +78,21 @@ func TestNothingLeaksToAnotherProfile(t *testing.T) {
 }
 
 func TestALinkInAProfilesListingIsNeitherStaleNorSlow(t *testing.T) {
-	s := newSiteWith(t, vfs.Config{}, webdav.Options{}, vfs.Tree{
-		Mounts:   []vfs.MountEntry{link("/d/l", "/mem/l"), blob("/secret", ""), listed("/slow", "hang"), link("/e/l", "/slow/x")},
-		Users:    []vfs.User{{Name: "guest", Password: "g", Profile: "guest"}},
-		Profiles: map[string]vfs.Profile{"guest": {Read: []string{"/d/**", "/e/**", "/mem/**", "/slow/**"}}},
-	})
-	guest := s.as("guest")
-	require.NoError(t, s.fs.Symlink(s.ctx, "/secret", "/mem/l"))
-	assert.NotContains(t, guest.list("/d", "1"), "/d/l")
-	require.NoError(t, s.fs.Remove(s.ctx, "/mem/l", vfs.RemoveOptions{}))
-	s.write("/mem/l", "")
-	assert.Contains(t, guest.list("/d", "1"), "/d/l")
-
 	synctest.Test(t, func(t *testing.T) {
-		s := *s
-		s.t, s.ctx = t, t.Context()
+		s := newSiteWith(t, vfs.Config{}, webdav.Options{}, vfs.Tree{
+			Mounts:   []vfs.MountEntry{link("/d/l", "/mem/l"), blob("/secret", ""), listed("/slow", "hang"), link("/e/l", "/slow/x")},
+			Users:    []vfs.User{{Name: "guest", Password: "g", Profile: "guest"}},
+			Profiles: map[string]vfs.Profile{"guest": {Read: []string{"/d/**", "/e/**", "/mem/**", "/slow/**"}}},
+		})
+		guest := s.as("guest")
+		require.NoError(t, s.fs.Symlink(s.ctx, "/secret", "/mem/l"))
+		assert.NotContains(t, guest.list("/d", "1"), "/d/l")
+		require.NoError(t, s.fs.Remove(s.ctx, "/mem/l", vfs.RemoveOptions{}))
+		s.write("/mem/l", "")
+		assert.Contains(t, guest.list("/d", "1"), "/d/l")
+
 		start := time.Now()
-		assert.Contains(t, s.as("guest").list("/e", "1"), "/e/l")
+		assert.Contains(t, guest.list("/e", "1"), "/e/l")
 		assert.LessOrEqual(t, time.Since(start), 4*time.Second)
 		time.Sleep(time.Minute) // the listing that was given up on reaches its deadline
 	})
