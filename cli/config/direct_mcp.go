@@ -51,6 +51,9 @@ func splitCommand(text string, opts Options) (argv []string, env map[string]stri
 	}
 	env = map[string]string{}
 	for node := range shellsyntax.Preorder(call) {
+		if _, substitutes := node.(*shellsyntax.ProcSubst); substitutes {
+			return nil, nil, errNotOneCommand
+		}
 		if use, ok := node.(*shellsyntax.ParamExp); ok && use.Param != nil {
 			if content, set := opts.LookupEnv(use.Param.Value); set {
 				env[use.Param.Value] = verbatim(content)
