@@ -31,10 +31,10 @@
  *              finish, for at most {timeoutMs?: 30000}. The handle is stale even if
  *              it fails.
  * 0
- *   open       {file?, dir?, readonly?, profile?, logLevel?, queue?, inline?,
+ *   open       {file?, dir?, readonly?, profile?, logLevel?, queue?,
  *              providers?: {ID: host}} <configuration, if no file> -> {handle}
  *              With neither it is the demo. Warnings go to standard error.
- *   store      {backend?: BACKEND, queue?, inline?} -> {handle}
+ *   store      {backend?: BACKEND, queue?} -> {handle}
  *              A filesystem that is one backend, or else memory, and has no /sys.
  *              It has no reload, mount, unmount or serve.
  *   workspace  {root} -> {handle}               A toolkit on a folder of the host.
@@ -113,11 +113,9 @@
  *   {method: "rename", path, to}
  *   {method: "symlink", path, target}, {method: "readlink", path} -> <target>
  *
- * A HOST WITH ONE THREAD cannot serve its queue while it waits for a call. If it
- * opens the filesystem with inline, the requests that a call with no queue causes
- * come from sfs_wait on that call. It answers what it can at once, and the rest
- * with EDEADLK, which the call then fails with. Other requests stay in the queue: a
- * call that waits behind one, as on a serial mount, waits for that one's deadline.
+ * A HOST WITH ONE THREAD gives its calls that same queue, and serves it while it
+ * waits. A request that the awaited call caused, and that cannot be met at once, it
+ * answers with EDEADLK, which the call then fails with.
  *
  * THE PROCESS. Every function may be called from any thread. No signal is taken
  * over, but a handler that the host installs must have SA_ONSTACK. The environment

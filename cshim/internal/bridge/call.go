@@ -149,11 +149,7 @@ func (c *call) release() {
 // end reports whether the host had taken the reply.
 func (c *call) end() (taken bool) {
 	if c.private {
-		for _, m := range c.replyTo.shut() {
-			if r, ok := lookup[*request](m.ID); ok {
-				r.home.push(m) // an action outlives its caller
-			}
-		}
+		c.replyTo.release()
 	}
 	return c.loan.end()
 }

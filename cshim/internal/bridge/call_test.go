@@ -127,6 +127,25 @@ func TestCancellingUndoesACallThatHasEnded(t *testing.T) {
 	assert.Empty(t, h.ok(h.fs, "read", `{"path": "/jobs"}`))
 }
 
+func TestReadersOfOneFileLoseNoRecordToEachOther(t *testing.T) {
+	h := newHost(t)
+	jobs := h.open(h.fs, "open", `{"path": "/jobs.wait", "flags": "r"}`)
+	h.ok(h.fs, "write", `{"path": "/jobs"}`, "a\n")
+	first := ended(start(0, jobs, "line", ""))
+	second := start(0, jobs, "line", "")
+	early, _ := Wait(second, settleTime)
+	require.Nil(t, early)
+	Cancel(first)
+	assert.Equal(t, "a\n", h.result(second))
+
+	h.ok(h.fs, "write", `{"path": "/jobs"}`, "b\nc\n")
+	first = ended(start(0, jobs, "line", ""))
+	assert.Equal(t, "c\n", h.ok(jobs, "line", ""))
+	Cancel(first)
+	h.ok(jobs, "close", "")
+	assert.Equal(t, "b\n", h.ok(h.fs, "read", `{"path": "/jobs.wait"}`))
+}
+
 func TestManyThreads(t *testing.T) {
 	h := newHost(t)
 	var threads sync.WaitGroup

@@ -19,15 +19,15 @@ type file struct {
 	life
 	handle  *vfs.Handle
 	content vfs.Content
+	flow    *flow // nil unless it is a stream
 	append  bool
 	atHand  bool  // no operation on it waits
 	limit   int64 // on one read
 
 	turn chan struct{} // full through each operation that uses the position
 
-	mu       sync.Mutex // guards the two below
+	mu       sync.Mutex
 	position int64
-	returned []byte // of a stream: read by a call that was then cancelled
 }
 
 var openFlags = map[string]int{
@@ -60,11 +60,15 @@ func (f *filesystem) open(c *call, a struct {
 		return nil, err
 	}
 	_, fixed := handle.Snapshot()
-	return c.give(&file{
+	opened := &file{
 		life: newLife(), handle: handle, content: info.Content, append: letter == "a",
 		limit: f.tree.Config().Limits.Response, turn: make(chan struct{}, 1),
 		atHand: info.Kind == vfs.KindMemory || a.Flags == "r" && fixed,
-	})
+	}
+	if info.Content == vfs.ContentFlow {
+		opened.flow = &flow{fs: f, handle: handle}
+	}
+	return c.give(opened)
 }
 
 var fileMethods = methods[*file]{
@@ -93,7 +97,7 @@ var fileMethods = methods[*file]{
 
 func (f *file) operation(name string) operation { return fileMethods.bind(f, name) }
 
-func (f *file) flows() bool { return f.content == vfs.ContentFlow }
+func (f *file) flows() bool { return f.flow != nil }
 
 // inTurn runs do with the position, and keeps the one that it leaves.
 func (f *file) inTurn(c *call, do func(position *int64) (any, error)) (any, error) {
@@ -115,12 +119,8 @@ func (f *file) inTurn(c *call, do func(position *int64) (any, error)) (any, erro
 
 // readAt gives nothing at the end.
 func (f *file) readAt(ctx context.Context, size, offset int64) ([]byte, error) {
-	f.mu.Lock()
-	data := f.returned[:min(size, int64(len(f.returned)))]
-	f.returned = f.returned[len(data):]
-	f.mu.Unlock()
-	if len(data) > 0 || size == 0 {
-		return slices.Clip(data), nil
+	if f.flows() {
+		return f.flow.read(ctx, size)
 	}
 	if whole, ok := f.handle.Snapshot(); ok && offset >= 0 {
 		whole = whole[min(offset, int64(len(whole))):]
@@ -134,8 +134,12 @@ func (f *file) readAt(ctx context.Context, size, offset int64) ([]byte, error) {
 		}
 		size = min(size, max(info.Size-offset, chunk))
 	}
-	data = make([]byte, size)
-	n, err := f.handle.ReadAt(ctx, data, offset)
+	return readHandle(ctx, f.handle, size, offset)
+}
+
+func readHandle(ctx context.Context, handle *vfs.Handle, size, offset int64) ([]byte, error) {
+	data := make([]byte, size)
+	n, err := handle.ReadAt(ctx, data, offset)
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
@@ -144,24 +148,18 @@ func (f *file) readAt(ctx context.Context, size, offset int64) ([]byte, error) {
 
 // advance moves past data, unless the call is cancelled.
 func (f *file) advance(c *call, position *int64, data []byte) {
+	if f.flows() {
+		c.undo = f.flow.undo(data)
+		return
+	}
 	from := *position
 	*position += int64(len(data))
 	c.undo = func() {
-		f.keep(data)
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		if f.position == from+int64(len(data)) {
 			f.position = from
 		}
-	}
-}
-
-// keep saves what was taken from a stream for the next read.
-func (f *file) keep(data []byte) {
-	if f.flows() {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.returned = slices.Concat(data, f.returned)
 	}
 }
 
@@ -205,7 +203,9 @@ func (f *file) line(c *call) (any, error) {
 				err = &vfs.Error{Code: syscall.EFBIG, Path: f.handle.Path(), Reason: "a line is longer than the limit on a response"}
 			}
 			if err != nil {
-				f.keep(line)
+				if f.flows() {
+					f.flow.undo(line)()
+				}
 				return nil, err
 			}
 			if end > 0 || len(more) == 0 {
@@ -270,11 +270,8 @@ func (f *file) release() {
 	f.handle.Abort()
 }
 
-// giveBack leaves a record that the host never got to the stream's other readers.
 func (f *file) giveBack() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if len(f.returned) > 0 {
-		f.handle.Unread()
+	if f.flows() {
+		f.flow.giveBack()
 	}
 }

@@ -27,12 +27,10 @@ type host struct {
 	queue, fs Handle
 }
 
-func newHost(t *testing.T) *host { return openHost(t, false) }
-
-func openHost(t *testing.T, inline bool) *host {
+func newHost(t *testing.T) *host {
 	before := Handles()
 	h := &host{T: t, queue: NewQueue(nil)}
-	h.fs = h.open(0, "open", fmt.Sprintf(`{"queue": %d, "inline": %t, "providers": {"app": 7}}`, h.queue, inline), sample)
+	h.fs = h.open(0, "open", fmt.Sprintf(`{"queue": %d, "providers": {"app": 7}}`, h.queue), sample)
 	t.Cleanup(func() {
 		Release(h.fs)
 		Release(h.queue)

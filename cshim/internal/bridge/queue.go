@@ -83,18 +83,17 @@ func newQueue(notify func()) *queue { return &queue{ready: make(chan struct{}, 1
 // NewQueue is sfs_queue.
 func NewQueue(notify func()) Handle { return add(0, newQueue(notify)) }
 
-func (q *queue) push(m *Message) bool {
+func (q *queue) push(m *Message) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
-		return false
+		return
 	}
 	q.messages = append(q.messages, m)
 	q.wake()
 	if len(q.messages) == 1 && q.notify != nil {
 		q.notify()
 	}
-	return true
 }
 
 func (q *queue) wake() {
@@ -119,16 +118,13 @@ func (q *queue) pop() (m *Message, open bool) {
 	return m, !q.closed
 }
 
-// shut returns what nobody took.
-func (q *queue) shut() (left []*Message) {
+func (q *queue) release() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	left, q.messages, q.closed = q.messages, nil, true
+	q.messages, q.closed = nil, true
 	q.wake()
-	return left
 }
 
-func (q *queue) release()        { q.shut() }
 func (q *queue) mailbox() *queue { return q }
 
 // Wait is sfs_wait. The message is nil after the timeout, and if source is not live.

@@ -10,10 +10,7 @@ import (
 )
 
 // line is a filesystem's way to the providers and backends of the host.
-type line struct {
-	Queue  Handle
-	Inline bool
-}
+type line struct{ Queue Handle }
 
 func (l line) check() error {
 	if _, ok := lookup[*queue](l.Queue); !ok {
@@ -23,7 +20,6 @@ func (l line) check() error {
 }
 
 type request struct {
-	home   *queue
 	loan   loan
 	answer chan answer
 }
@@ -80,19 +76,16 @@ func (l line) ask(ctx context.Context, host uint64, about map[string]any, data [
 	if err != nil {
 		return nil, err
 	}
-	r := &request{home: home, answer: make(chan answer, 1)}
+	r := &request{answer: make(chan answer, 1)}
 	id := add(l.Queue, r)
 	if id == 0 {
 		return nil, errHostGone
 	}
 	m := &Message{Kind: Request, ID: id, Host: host, JSON: described, Data: data, loan: &r.loan}
-	cause, caused := ctx.Value(callKey{}).(*call)
-	if caused {
+	if cause, ok := ctx.Value(callKey{}).(*call); ok {
 		m.Cause = cause.id
 	}
-	if inline := caused && l.Inline && cause.private; !inline || !cause.replyTo.push(m) {
-		home.push(m)
-	}
+	home.push(m)
 	select {
 	case a := <-r.answer:
 		return a.data, a.err

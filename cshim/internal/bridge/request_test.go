@@ -89,13 +89,6 @@ func TestAHostThatHasGoneFailsItsRequests(t *testing.T) {
 	h.fails(syscall.EHOSTDOWN, h.fs, "read", app)
 }
 
-func TestAHostWithOneThreadGetsRequestsFromItsCall(t *testing.T) {
-	h := openHost(t, true)
-	call := start(0, h.fs, "read", app)
-	h.serve(call, get, "{}", 0, "inline")
-	assert.Equal(t, "inline", h.result(call))
-}
-
 // folderHost serves a backend from a folder, as a wrapper's user might.
 func folderHost(root string, m *Message) ([]byte, error) {
 	var r struct {

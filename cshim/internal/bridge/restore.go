@@ -10,24 +10,13 @@ import (
 func (f *filesystem) read(c *call, a at) (any, error) {
 	data, err := f.tree.View(c, a.path())
 	if len(data) > 0 {
-		c.undo = func() {
-			done := make(chan struct{})
-			go func() {
-				defer close(done)
-				defer Survive(func(any) {})
-				f.restore(a.path(), data)
-			}()
-			select {
-			case <-done:
-			case <-time.After(settleTime): // the stream is full
-			}
-		}
+		c.undo = func() { f.restore(a.path(), data) }
 	}
 	return data, err
 }
 
 // restore adds what a read took, if path is a stream, to that stream's end. Only
-// an open file can return a record to the front.
+// the last record of an open file can return to the front.
 func (f *filesystem) restore(path string, records []byte) {
 	// A stream is found without a provider or a backend, so none is troubled here.
 	view, err := f.tree.RealPath(impatient, path)
@@ -38,9 +27,18 @@ func (f *filesystem) restore(path string, records []byte) {
 	if err != nil || mount.Kind != vfs.KindStream || view == mount.Path+".peek" || view == mount.Path+".follow" {
 		return
 	}
-	ctx, cancel := patiently(context.Background())
-	defer cancel()
-	if _, err := f.tree.WriteFile(ctx, mount.Path, records, vfs.WriteOptions{}); err != nil {
-		f.tree.Config().Logger.Error("records were lost with a cancelled read", "path", mount.Path, "error", err)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer Survive(func(any) {})
+		ctx, cancel := patiently(context.Background())
+		defer cancel()
+		if _, err := f.tree.WriteFile(ctx, mount.Path, records, vfs.WriteOptions{}); err != nil {
+			f.tree.Config().Logger.Error("records were lost with a cancelled read", "path", mount.Path, "error", err)
+		}
+	}()
+	select {
+	case <-done:
+	case <-time.After(settleTime): // the stream is full
 	}
 }

@@ -1,0 +1,72 @@
+package bridge
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/skills-fs/skills-fs/vfs"
+)
+
+// flow reads an open stream so that a call which is cancelled loses no record.
+type flow struct {
+	fs     *filesystem
+	handle *vfs.Handle
+
+	mu        sync.Mutex // guards the rest
+	returned  []byte     // read by calls that were then cancelled
+	reads     int        // of the handle, so far
+	displaced bool       // the handle has been read since, and so cannot return it
+	wake      func()     // ends the read of the handle that is under way
+}
+
+// read must not overlap another.
+func (f *flow) read(ctx context.Context, size int64) ([]byte, error) {
+	for {
+		attempt, wake := context.WithCancel(ctx)
+		f.mu.Lock()
+		if data := f.returned[:min(size, int64(len(f.returned)))]; len(data) > 0 || size == 0 {
+			f.returned = f.returned[len(data):]
+			f.mu.Unlock()
+			wake()
+			return slices.Clip(data), nil
+		}
+		f.reads, f.displaced, f.wake = f.reads+1, false, wake
+		f.mu.Unlock()
+		data, err := readHandle(attempt, f.handle, min(size, chunk), 0)
+		woken := attempt.Err() != nil && ctx.Err() == nil
+		wake()
+		if !woken || vfs.Code(err) != syscall.EINTR {
+			return data, err
+		}
+	}
+}
+
+// undo returns a function that saves what has just been read for the next read.
+func (f *flow) undo(data []byte) func() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	reads := f.reads
+	return func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if len(data) > 0 {
+			f.returned, f.displaced = slices.Concat(data, f.returned), f.displaced || f.reads != reads
+			f.wake()
+		}
+	}
+}
+
+// giveBack leaves what the host never got to the stream's other readers.
+func (f *flow) giveBack() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case len(f.returned) == 0:
+	case f.displaced:
+		f.fs.restore(f.handle.Path(), f.returned)
+	default:
+		f.handle.Unread()
+	}
+}
