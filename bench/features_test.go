@@ -54,7 +54,9 @@ func called(name, provider string, calls int, steps ...step) feature {
 
 func features() (all []feature) {
 	sized := func(describe func(label string, size int) feature) {
-		all = append(all, describe("1KiB", small), describe("1MiB", large))
+		f := describe("1MiB", large)
+		f.heavy = true
+		all = append(all, describe("1KiB", small), f)
 	}
 	counted := func(describe func(n int) feature) {
 		for _, n := range []int{few, many} {

@@ -52,10 +52,11 @@ func race(b *testing.B, field ...contender) {
 			times[i] = append(times[i], field[i].take(b, &counts[i]))
 		}
 	}
+	began := time.Now()
 	for b.Loop() {
 		round()
 	}
-	for len(times[0]) < 3 {
+	for len(times[0]) < 3 && time.Since(began) < 100*turn {
 		round()
 	}
 	for i, c := range field[1:] {
@@ -68,7 +69,10 @@ func race(b *testing.B, field ...contender) {
 	b.ReportMetric(median(times[0]), "ns/op")
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
+}
 
 // together runs every caller at once, and returns the first one's failure.
 func together(callers int, do func(caller int) error) error {

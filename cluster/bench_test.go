@@ -44,22 +44,20 @@ type row struct{ ours, floor func(n int) func() }
 // run reports our rate as a multiple of the floor's. The two take short turns, so
 // that a busy machine slows both alike.
 func (r row) run(b *testing.B) {
-	const rounds, turn = 100, 20
+	const turn = 20
 	var total time.Duration
 	var ratios []float64
 	for b.Loop() {
-		steps := []func(){r.ours(rounds * turn), r.floor(rounds * turn)}
-		for round := range rounds {
-			var took [2]time.Duration
-			for _, i := range []int{round % 2, 1 - round%2} {
-				began := time.Now()
-				for range turn {
-					steps[i]()
-				}
-				took[i] = time.Since(began)
+		steps, first := []func(){r.ours(turn), r.floor(turn)}, len(ratios)%2
+		var took [2]time.Duration
+		for _, i := range []int{first, 1 - first} {
+			began := time.Now()
+			for range turn {
+				steps[i]()
 			}
-			total, ratios = total+took[0], append(ratios, float64(took[1])/float64(took[0]))
+			took[i] = time.Since(began)
 		}
+		total, ratios = total+took[0], append(ratios, float64(took[1])/float64(took[0]))
 	}
 	slices.Sort(ratios)
 	b.ReportMetric(float64(total)/float64(len(ratios)*turn), "ns/op")
