@@ -60,6 +60,7 @@ func (f frontEnd) differences(t *testing.T, s scope, name string, most int) (fou
 }
 
 func TestAHiddenPathIsAMissingPath(t *testing.T) {
+	t.Parallel()
 	for via, f := range frontEnds {
 		t.Run(via, func(t *testing.T) {
 			if testing.Short() && via != "library" {
