@@ -24,7 +24,7 @@ func overMCP(try func(use useTool, id int64) outcome) client {
 		if err != nil {
 			return unsent
 		}
-		defer session.Close() //nolint:errcheck // the daemon may be gone
+		defer session.Close()
 		return try(func(name string, with arguments) (string, error) {
 			result, err := session.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: with})
 			if err != nil {
