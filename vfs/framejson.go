@@ -64,37 +64,58 @@ var jsonExpectations = map[jsonState]string{
 func (j *jsonFramer) pending() bool { return j.state != betweenObjects || j.offset > 0 && !j.framed }
 
 func (j *jsonFramer) feed(p []byte) (objects [][]byte, err error) {
+	from := 0 // where the bytes begin that are yet to be added to the object
 	for i := 0; i < len(p); i++ {
-		run := 0
-		for j.state == inString && i+run < len(p) && p[i+run] >= ' ' && p[i+run] != '"' && p[i+run] != '\\' {
-			run++
-		}
 		if j.state != betweenObjects {
-			if j.size += int64(max(run, 1)); j.size > j.limit {
+			start := i
+			i = j.skip(p, i)
+			if j.size += int64(min(i+1, len(p)) - start); j.size > j.limit {
 				return nil, errPayloadLimit(j.limit)
 			}
+			if i == len(p) {
+				break
+			}
 		}
-		if run > 0 {
-			j.object = append(grown(j.object, run+64), p[i:i+run]...)
-			i += run - 1
-			continue
-		}
-		if !j.step(p[i]) {
+		switch {
+		case !j.step(p[i]):
 			return nil, j.mistake(p[i:], j.offset+int64(i))
-		}
-		if len(j.open) > maxNesting {
+		case len(j.open) > maxNesting:
 			return nil, Errorf(syscall.EINVAL, "the JSON is nested more than %d deep; nothing was sent", maxNesting)
-		}
-		if j.state == afterValue && len(j.open) == 0 {
-			if !utf8.Valid(j.object) {
+		case p[i] <= ' ' || j.state <= inMark:
+			j.add(p[from:i])
+			from = i + 1
+		case len(j.open) == 0:
+			if j.add(p[from : i+1]); !utf8.Valid(j.object) {
 				return nil, errNotText
 			}
 			objects = append(objects, j.object)
-			j.state, j.object, j.framed = betweenObjects, nil, true
+			j.state, j.object, j.framed, from = betweenObjects, nil, true, i+1
 		}
 	}
+	j.add(p[from:])
 	j.offset += int64(len(p))
 	return objects, nil
+}
+
+// skip passes over the text of a string or the digits of a number, which change no state.
+func (j *jsonFramer) skip(p []byte, i int) int {
+	switch j.state {
+	case inString:
+		for i < len(p) && p[i] >= ' ' && p[i] != '"' && p[i] != '\\' {
+			i++
+		}
+	case inInteger, inFraction:
+		for i < len(p) && p[i]-'0' <= 9 {
+			i++
+		}
+	}
+	return i
+}
+
+func (j *jsonFramer) add(p []byte) {
+	if len(p) > 0 {
+		j.object = append(grown(j.object, len(p)+64), p...)
+	}
 }
 
 func (j *jsonFramer) mistake(rest []byte, offset int64) error {
@@ -122,7 +143,7 @@ func (j *jsonFramer) finish() (objects [][]byte, err error) {
 func (j *jsonFramer) step(b byte) bool {
 	if j.state >= afterMinus {
 		if next, ok := numberStep(j.state, b); ok {
-			return j.keep(b, next)
+			return j.enter(next)
 		}
 		if j.state != afterZero && j.state != inInteger && j.state != inFraction && j.state != inExponent {
 			return false
@@ -143,24 +164,24 @@ func (j *jsonFramer) step(b byte) bool {
 		return j.spell(b)
 	case beforeFirstKey, beforeKey:
 		j.inKey = true
-		return b == '"' && j.keep(b, inString) || j.state == beforeFirstKey && j.close(b)
+		return b == '"' && j.enter(inString) || j.state == beforeFirstKey && j.close(b)
 	case beforeColon:
-		return b == ':' && j.keep(b, beforeValue)
+		return b == ':' && j.enter(beforeValue)
 	case beforeFirstValue:
 		return j.close(b) || j.value(b)
 	case beforeValue:
 		return j.value(b)
 	case afterValue:
 		if b == ',' && j.open[len(j.open)-1] == '}' {
-			return j.keep(b, beforeKey)
+			return j.enter(beforeKey)
 		}
-		return b == ',' && j.keep(b, beforeValue) || j.close(b)
+		return b == ',' && j.enter(beforeValue) || j.close(b)
 	}
 	return j.stringStep(b)
 }
 
-func (j *jsonFramer) keep(b byte, next jsonState) bool {
-	j.object, j.state = append(grown(j.object, 64), b), next
+func (j *jsonFramer) enter(next jsonState) bool {
+	j.state = next
 	return true
 }
 
@@ -169,7 +190,7 @@ func (j *jsonFramer) close(b byte) bool {
 		return false
 	}
 	j.open = j.open[:len(j.open)-1]
-	return j.keep(b, afterValue)
+	return j.enter(afterValue)
 }
 
 func (j *jsonFramer) value(b byte) bool {
@@ -177,23 +198,23 @@ func (j *jsonFramer) value(b byte) bool {
 	switch b {
 	case '{':
 		j.open = append(j.open, '}')
-		return j.keep(b, beforeFirstKey)
+		return j.enter(beforeFirstKey)
 	case '[':
 		j.open = append(j.open, ']')
-		return j.keep(b, beforeFirstValue)
+		return j.enter(beforeFirstValue)
 	case '"':
-		return j.keep(b, inString)
+		return j.enter(inString)
 	case '-':
-		return j.keep(b, afterMinus)
+		return j.enter(afterMinus)
 	}
 	for _, word := range [...]string{"true", "false", "null"} {
 		if b == word[0] {
 			j.literal = word[1:]
-			return j.keep(b, inLiteral)
+			return j.enter(inLiteral)
 		}
 	}
 	next, ok := numberStep(afterMinus, b)
-	return ok && j.keep(b, next)
+	return ok && j.enter(next)
 }
 
 func (j *jsonFramer) spell(b byte) bool {
@@ -205,9 +226,7 @@ func (j *jsonFramer) spell(b byte) bool {
 	case j.state == inMark && j.literal == "":
 		j.state = betweenObjects
 	case j.state == inLiteral && j.literal == "":
-		j.keep(b, afterValue)
-	case j.state == inLiteral:
-		j.keep(b, inLiteral)
+		j.state = afterValue
 	}
 	return true
 }
@@ -215,23 +234,23 @@ func (j *jsonFramer) spell(b byte) bool {
 func (j *jsonFramer) stringStep(b byte) bool {
 	switch {
 	case j.state == inString && b == '"' && j.inKey:
-		return j.keep(b, beforeColon)
+		return j.enter(beforeColon)
 	case j.state == inString && b == '"':
-		return j.keep(b, afterValue)
+		return j.enter(afterValue)
 	case j.state == inString:
-		return b == '\\' && j.keep(b, inEscape)
+		return b == '\\' && j.enter(inEscape)
 	case j.state == inEscape && b == 'u':
 		j.hex = 4
-		return j.keep(b, inHex)
+		return j.enter(inHex)
 	case j.state == inEscape:
-		return (b == '"' || b == '\\' || b == '/' || b == 'b' || b == 'f' || b == 'n' || b == 'r' || b == 't') && j.keep(b, inString)
+		return (b == '"' || b == '\\' || b == '/' || b == 'b' || b == 'f' || b == 'n' || b == 'r' || b == 't') && j.enter(inString)
 	case (b < '0' || b > '9') && (b|0x20 < 'a' || b|0x20 > 'f'):
 		return false
 	}
 	if j.hex--; j.hex == 0 {
-		return j.keep(b, inString)
+		return j.enter(inString)
 	}
-	return j.keep(b, inHex)
+	return j.enter(inHex)
 }
 
 func numberStep(state jsonState, b byte) (jsonState, bool) {
