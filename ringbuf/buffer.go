@@ -2,6 +2,7 @@ package ringbuf
 
 import (
 	"context"
+	"slices"
 	"sync"
 )
 
@@ -80,15 +81,20 @@ func (b *Buffer[T]) TryTake() (item T, ok bool) {
 	return item, ok
 }
 
-// Unread puts item back at the front, for a reader that took it and could not
-// deliver it. It never waits, drops or fails, even after Close, so the buffer
-// may exceed its capacity for a while. To put back several items, unread the
-// newest first.
-func (b *Buffer[T]) Unread(item T) {
-	e := b.newEntry(item)
+// Unread puts items back at the front, in their order, for a reader that took
+// them and could not deliver them. It never waits, drops or fails, even after
+// Close, so the buffer may exceed its capacity for a while.
+func (b *Buffer[T]) Unread(items ...T) {
+	entries := make([]entry[T], 0, 1)
+	for _, item := range items {
+		entries = append(entries, b.newEntry(item))
+	}
 	b.lock()
 	defer b.unlock()
-	if !b.handOver(e) {
+	for len(entries) > 0 && b.handOver(entries[0]) {
+		entries = entries[1:]
+	}
+	for _, e := range slices.Backward(entries) {
 		b.stored.pushFront(e)
 	}
 }

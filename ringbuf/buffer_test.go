@@ -160,6 +160,17 @@ func TestEachItemArrivesOnceAndInOrderDespiteCancellation(t *testing.T) {
 	require.Equal(t, writers*each, len(seen))
 }
 
+func TestUnreadKeepsTheOrderForAReaderThatWaits(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, first := ringbuf.New(ringbuf.Options[int]{Capacity: 1}), 0
+		go func() { first, _ = b.Take(t.Context()) }()
+		synctest.Wait()
+		b.Unread(1, 2, 3)
+		synctest.Wait()
+		require.Equal(t, []int{1, 2, 3}, append([]int{first}, b.Snapshot()...))
+	})
+}
+
 func TestPutAndTakeAllocateNothing(t *testing.T) {
 	for _, mode := range []ringbuf.Mode{ringbuf.Block, ringbuf.Drop, ringbuf.Error} {
 		b := ringbuf.New(ringbuf.Options[string]{Capacity: 600, Mode: mode, Weight: length})

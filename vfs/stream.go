@@ -7,8 +7,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
-	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -190,25 +188,9 @@ func (v streamView) open(ctx context.Context, c Client, _ place, flag int, _ fs.
 }
 
 func (v streamView) view(ctx context.Context, c Client, _ place) ([]byte, error) {
-	f := newStreamFile(v, c)
-	if err := f.begin(ctx, os.O_RDONLY); err != nil {
-		return nil, err
-	}
-	defer f.release() //nolint:errcheck // it cannot fail
-	first, err := f.next(ctx)
-	switch {
-	case errors.Is(err, io.EOF):
-		return nil, nil
-	case err != nil || v.mode == followView:
-		return first.Data, err
-	}
-	rest, _ := f.rest(ctx) // if it fails it has taken nothing, and the first is an answer
-	first.acknowledge()
-	rest.acknowledge()
-	if len(rest.Data) == 0 {
-		return first.Data, nil
-	}
-	return slices.Concat(first.Data, rest.Data), nil
+	loan, err := v.borrow(ctx, c)
+	loan.Settle(true)
+	return loan.Data, err
 }
 
 func (v streamView) writeWhole(ctx context.Context, c Client, _ place, in content, _ WriteOptions) ([]byte, error) {

@@ -1,7 +1,9 @@
 package vfs
 
 import (
+	"bytes"
 	"context"
+	"slices"
 
 	"github.com/skills-fs/skills-fs/eventbus"
 	"github.com/skills-fs/skills-fs/ringbuf"
@@ -39,6 +41,9 @@ func (q *localQueue) TryTake(_ context.Context, n int) (taken Taken, _ error) {
 	}
 	return taken, nil
 }
+
+// Unread puts whole records back at the front.
+func (q *localQueue) Unread(records []byte) { q.Buffer.Unread(slices.Collect(bytes.Lines(records))...) }
 
 func (q *localQueue) Len(context.Context) (int, error) { return q.Buffer.Len(), nil }
 

@@ -20,7 +20,7 @@ func TestStreams(ctx context.Context, hosts Hosts) error {
 	return hosts.run(ctx, "/vfstest-streams", []pairCheck{
 		{"take", checkTake}, {"one-record", checkOneRecord}, {"pieces", checkPieces}, {"return", checkReturn},
 		{"wait", checkWait}, {"follow", checkFollow}, {"block", checkBlock}, {"drop", checkDrop}, {"error", checkError},
-		{"too-large", checkTooLarge}, {"unmount", checkUnmount}, {"exactly-one", checkExactlyOneReader},
+		{"loan", checkLoan}, {"too-large", checkTooLarge}, {"unmount", checkUnmount}, {"exactly-one", checkExactlyOneReader},
 	})
 }
 
@@ -113,6 +113,26 @@ func checkReturn(p *pair) {
 	h.Unread()
 	h.Abort()
 	p.gives("q", "first\nsecond\n")
+}
+
+func checkLoan(p *pair) {
+	p.stream(roomForThree, vfs.BackpressureError)
+	p.write("q", large("abc"))
+	for _, delivered := range []bool{false, true} {
+		loan, err := p.other.Borrow(p.ctx, p.path("q"))
+		p.ok(err)
+		p.equal("the loan", string(loan.Data), large("abc"))
+		loan.Settle(delivered)
+	}
+	p.gives("q", "")
+
+	p.write("q", "one\ntwo\n")
+	h := p.open("q", os.O_RDONLY)
+	p.next(h, 100, "one\n")
+	p.next(h, 100, "two\n")
+	p.ok(h.Restore(p.ctx, []byte("one\ntw")))
+	h.Abort()
+	p.gives("q", "one\n")
 }
 
 func checkWait(p *pair) {

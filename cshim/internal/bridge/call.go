@@ -26,8 +26,9 @@ type call struct {
 	loan       loan
 	ended      chan struct{}
 
-	// undo takes back a result that the host never got. The operation sets it.
-	undo func()
+	// undo takes back a result that the host never got, and keep confirms one that
+	// it did. The operation sets them.
+	undo, keep func()
 
 	mu                  sync.Mutex // guards the two below
 	finished, abandoned bool
@@ -60,7 +61,7 @@ func Start(queueID, target Handle, op string, args, data []byte) Handle {
 	}
 	c.id = id
 	// Its caller is about to wait, and waking two threads takes longer than the work.
-	if f, ok := lookup[*file](target); ok && f.atHand && c.private {
+	if c.private && atHand(c, op) {
 		c.run(op, perform)
 	} else {
 		go c.run(op, perform)
@@ -143,6 +144,8 @@ func (c *call) release() {
 	c.mu.Unlock()
 	if !kept {
 		c.abandon()
+	} else if c.keep != nil {
+		c.keep()
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -125,6 +126,34 @@ func TestCancellingUndoesACallThatHasEnded(t *testing.T) {
 	assert.Equal(t, "b\n", h.ok(jobs, "line", ""))
 	assert.Equal(t, "c\n", h.ok(jobs, "line", ""))
 	assert.Empty(t, h.ok(h.fs, "read", `{"path": "/jobs"}`))
+}
+
+func TestACancelledReadLeavesAStreamAsItWas(t *testing.T) {
+	h := newHost(t)
+	h.ok(h.fs, "write", `{"path": "/jobs"}`, "a\nb\n")
+	follower := h.open(h.fs, "open", `{"path": "/jobs.follow", "flags": "r"}`)
+	read := ended(start(0, h.fs, "read", `{"path": "/jobs"}`))
+	h.ok(h.fs, "write", `{"path": "/jobs"}`, "c\n")
+	Cancel(read)
+	h.ok(h.fs, "write", `{"path": "/jobs"}`, "d\n")
+	assert.Equal(t, "c\nd\n", h.ok(follower, "line", "")+h.ok(follower, "line", ""))
+	assert.Equal(t, "a\nb\nc\nd\n", h.ok(h.fs, "read", `{"path": "/jobs"}`))
+}
+
+func TestOnlyACallThatCannotWaitRunsOnItsCallersThread(t *testing.T) {
+	h := newHost(t)
+	h.ok(h.fs, "mount", `{"backends": {"/own": {"host": 8}}}`)
+	for name, target := range map[string]string{"toApp": "../app", "toOwn": "../own/f", "toNothing": "../nothing"} {
+		h.ok(h.fs, "symlink", fmt.Sprintf(`{"path": "/tmp/%s", "target": %q}`, name, target))
+	}
+	for text, want := range map[string]bool{
+		"stat /app": true, "exists /nothing": true, "write /tmp/new": true, "list /tmp": true,
+		"read /app": false, "write /jobs": false, "write /tmp/toApp": false, "stat /tmp/toOwn": false,
+		"stat /own/f": false, "write /tmp/toNothing": false, "stat /.git": false, "lock /tmp": false,
+	} {
+		op, path, _ := strings.Cut(text, " ")
+		assert.Equal(t, want, atHand(&call{target: h.fs, args: fmt.Appendf(nil, `{"path": %q}`, path)}, op), text)
+	}
 }
 
 func TestReadersOfOneFileLoseNoRecordToEachOther(t *testing.T) {

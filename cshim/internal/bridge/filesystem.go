@@ -23,6 +23,8 @@ type filesystem struct {
 
 	serving sync.Mutex // held while a server starts or stops; guards mounted
 	mounted bool
+
+	settling sync.RWMutex // read-held while records that the host got are acknowledged
 }
 
 var constructors = methods[struct{}]{
@@ -111,6 +113,8 @@ const replyTime = time.Second
 func (f *filesystem) close(ctx context.Context, children map[Handle]struct{}) (err error) {
 	ctx, cancel := patiently(ctx)
 	defer cancel()
+	f.settling.Lock()
+	f.settling.Unlock() //nolint:staticcheck // it is taken only to wait
 	if f.instance != nil {
 		err = f.instance.Shutdown(ctx)
 	} else {

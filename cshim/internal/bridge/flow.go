@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/skills-fs/skills-fs/vfs"
 )
@@ -58,6 +59,9 @@ func (f *flow) undo(data []byte) func() {
 	}
 }
 
+// restoreTime bounds the wait for room in a shared stream.
+const restoreTime = 5 * time.Second
+
 // giveBack leaves what the host never got to the stream's other readers.
 func (f *flow) giveBack() {
 	f.mu.Lock()
@@ -65,7 +69,11 @@ func (f *flow) giveBack() {
 	switch {
 	case len(f.returned) == 0:
 	case f.displaced:
-		f.fs.restore(f.handle.Path(), f.returned)
+		ctx, cancel := context.WithTimeout(context.Background(), restoreTime)
+		defer cancel()
+		if err := f.handle.Restore(ctx, f.returned); err != nil {
+			f.fs.tree.Config().Logger.Error("records were lost with a cancelled read", "error", err)
+		}
 	default:
 		f.handle.Unread()
 	}

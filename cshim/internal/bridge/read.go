@@ -3,23 +3,14 @@ package bridge
 import (
 	"context"
 	"os"
-	"strings"
 
 	"github.com/skills-fs/skills-fs/vfs"
 )
 
-// impatient makes whatever would wait fail instead.
-var impatient = func() context.Context {
-	ctx, cancel := context.WithCancel(context.Background())
-	cancel()
-	return ctx
-}()
-
 // Read is sfs_read.
 func Read(h Handle, path string, into []byte) int64 {
 	f, ok := lookup[*filesystem](h)
-	// Resolving a name that starts with a dot may ask a provider for a listing.
-	if !ok || strings.HasPrefix(path, ".") || strings.Contains(path, "/.") {
+	if !ok || mayList(path) {
 		return -1
 	}
 	entry, err := f.tree.MountOf(impatient, path)

@@ -76,6 +76,23 @@ func timeOf(micros *int64) time.Time {
 	return time.UnixMicro(*micros)
 }
 
+func (f *filesystem) read(c *call, a at) (any, error) {
+	loan, err := f.tree.Borrow(c, a.path())
+	c.undo = func() { loan.Settle(false) }
+	c.keep = func() {
+		if !loan.Shared() {
+			loan.Settle(true)
+			return
+		}
+		f.settling.RLock()
+		go func() {
+			defer f.settling.RUnlock()
+			loan.Settle(true)
+		}()
+	}
+	return loan.Data, err
+}
+
 var treeMethods = methods[*filesystem]{
 	"read":     typed((*filesystem).read),
 	"stat":     typed(func(f *filesystem, c *call, a at) (any, error) { return described(f.tree.Stat(c, a.path())) }),
