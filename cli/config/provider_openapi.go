@@ -34,7 +34,7 @@ var openAPIProvider = providerType[openAPIConfig]{
 			func(c *openAPIConfig) *[]string { return &c.config().Include }),
 		field("exclude", "Patterns of the operations to leave out.", selection,
 			func(c *openAPIConfig) *[]string { return &c.config().Exclude }),
-	}, keysLikeURL(func(c *openAPIConfig) *urlConfig { return &c.config().HTTP }, "headers", "timeout", "retry", "breaker")...),
+	}, keysLikeURL(func(c *openAPIConfig) *urlConfig { return &c.config().HTTP }, "headers", "timeout", "retry", "breaker", "errorKey")...),
 	build: func(c openAPIConfig) (vfs.Provider, error) {
 		defer func() { c.shared.ReadFile = nil }()
 		return provideropenapi.New(context.Background(), *c.shared)
