@@ -157,9 +157,6 @@ func TestEveryCellDoesItsJob(t *testing.T) {
 	}
 	st := newStage(t)
 	for _, c := range append(matrixCells(2), taskCells()...) {
-		if c.heavy {
-			c.callers = 1
-		}
 		t.Run(c.String(), func(t *testing.T) { st.field(t, c.through, c.feature, c.callers) })
 	}
 }
