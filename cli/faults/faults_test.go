@@ -32,6 +32,7 @@ type trial struct {
 	seed     uint64
 	length   time.Duration
 	provider *provider
+	server   *httptest.Server // of the provider
 	daemon   *daemon
 	random   *rand.Rand
 	upsets   map[string]int
@@ -52,7 +53,7 @@ func newTrial(t *testing.T) *trial {
 	p := &provider{random: rand.New(rand.NewPCG(seed, 0)), ran: map[int64]int{}, faults: map[string]int{}}
 	server := httptest.NewServer(p)
 	t.Cleanup(server.Close)
-	return &trial{t: t, seed: seed, length: length, provider: p, daemon: newDaemon(t, server.URL), random: rand.New(rand.NewPCG(seed, 1)), upsets: map[string]int{}, succeeded: map[string]int{}}
+	return &trial{t: t, seed: seed, length: length, provider: p, server: server, daemon: newDaemon(t, server.URL), random: rand.New(rand.NewPCG(seed, 1)), upsets: map[string]int{}, succeeded: map[string]int{}}
 }
 
 // work runs every client at once for a while, and upsets the daemon in each of
@@ -173,6 +174,7 @@ func TestTheDaemonDoesNotGrow(t *testing.T) {
 	// quiet is the figures once the last request has drained.
 	quiet := func(settled func(map[string]float64) bool) (figures map[string]float64) {
 		for range 300 {
+			tr.server.CloseClientConnections() // how many are pooled is chance
 			if figures = tr.daemon.figures(); figures["skills_fs_open_handles"] == 0 && settled(figures) {
 				break
 			}
@@ -184,9 +186,9 @@ func TestTheDaemonDoesNotGrow(t *testing.T) {
 	before := quiet(func(map[string]float64) bool { return true })
 	tr.work(tr.length*2/3, "reload", "broken reload")
 
-	// The slack is for pooled connections and bounded stores that are still filling.
+	// The slack is for idle workers, and bounded stores that are still filling.
 	slack := map[string]float64{
-		"go_goroutines": 40, "process_open_fds": 20, "go_memstats_heap_alloc_bytes": 16 << 20,
+		"go_goroutines": 40, "process_open_fds": 8, "go_memstats_heap_alloc_bytes": 16 << 20,
 		"skills_fs_open_handles": 0, "skills_fs_event_subscribers": 0, "skills_fs_locks": 0,
 	}
 	flat := func(after map[string]float64) bool {
