@@ -1,6 +1,7 @@
 package fuse
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"runtime/debug"
@@ -22,7 +23,7 @@ type bridge struct {
 	log     *slog.Logger
 	kernel  *fuse.Server
 	device  uint64
-	shared  bool // other users are let in
+	options Options
 	callers callers
 	nodes   *nodeTable
 	relay   relay
@@ -36,10 +37,11 @@ type bridge struct {
 	noPassing  atomic.Bool // the kernel will not move bytes directly
 }
 
-func newBridge(fs *vfs.FileSystem, origin string, shared bool) (*bridge, error) {
+func newBridge(fs *vfs.FileSystem, options Options) (*bridge, error) {
+	origin := cmp.Or(options.Origin, "fuse")
 	b := &bridge{
 		RawFileSystem: fuse.NewDefaultRawFileSystem(),
-		fs:            fs, root: fs.As(vfs.Caller{Origin: origin}), log: fs.Config().Logger, shared: shared,
+		fs:            fs, root: fs.As(vfs.Caller{Origin: origin}), log: fs.Config().Logger, options: options,
 	}
 	b.callers.fs, b.callers.origin = fs, origin
 	info, err := b.root.Lstat(context.Background(), "/")

@@ -24,6 +24,7 @@
 //
 // # Hazards
 //
-// Do not touch the mount from the process that serves it: if that process is
-// killed during such a call, it cannot end until the mount is forced off.
+// The process that serves a mount should use the [vfs.FileSystem] instead: if it is
+// killed during a call on the mount, it cannot end until the mount is forced off.
+// The opens that make this certain or likely are refused; see [Options.AllowSelf].
 package fuse

@@ -125,6 +125,20 @@ func init() {
 	}
 }
 
+func TestAServerCannotOpenWhatWouldOutliveIt(t *testing.T) {
+	m := mount(t, vfs.MountEntry{Path: "/own", Kind: vfs.KindMemory}, vfs.MountEntry{Path: "/ownq", Kind: vfs.KindStream})
+	point := t.TempDir()
+	server, err := fuse.Mount(m.fs, point, fuse.Options{Origin: "second"})
+	require.NoError(t, err)
+	defer func() { require.NoError(t, server.Unmount(t.Context())) }()
+	m.sh(`echo old > ` + point + `/own/old`)
+	for name, flag := range map[string]int{"own/new": os.O_WRONLY | os.O_CREATE, "own/old": os.O_WRONLY | os.O_TRUNC, "ownq.wait": os.O_RDONLY} {
+		_, err := syscall.Open(filepath.Join(point, name), flag, 0o644)
+		require.ErrorIs(t, err, syscall.EDEADLK, name)
+	}
+	require.Equal(t, "old\nold\n", m.sh(`cd `+point+`/own; ls; cat old`))
+}
+
 func TestAKilledServerEndsAndItsMountIsCleared(t *testing.T) {
 	m := mount(t)
 	point := t.TempDir()

@@ -1,7 +1,6 @@
 package fuse
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -34,7 +33,7 @@ func Mount(fs *vfs.FileSystem, dir string, opts Options) (*Server, error) {
 		return nil, fmt.Errorf("cannot mount at %s: %w", dir, err)
 	}
 	defer unlock()
-	b, err := newBridge(fs, cmp.Or(opts.Origin, "fuse"), opts.AllowOther)
+	b, err := newBridge(fs, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -150,6 +150,7 @@ func mountWith(t *testing.T, config vfs.Config, opts fuse.Options, mounts ...vfs
 	require.NoError(t, fs.Reload(m.tree(mounts...)))
 	m.dir, err = os.MkdirTemp("", "mnt") // other users cannot enter t.TempDir
 	require.NoError(t, err)
+	opts.AllowSelf = true
 	m.server, err = fuse.Mount(fs, m.dir, opts)
 	require.NoError(t, err)
 	t.Cleanup(func() {

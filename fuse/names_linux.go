@@ -31,7 +31,7 @@ func (b *bridge) enter(at named, info *vfs.Info, private bool, out *fuse.EntryOu
 	out.NodeId = n.id
 	out.SetAttrTimeout(n.describe(info, &out.Attr))
 	// The kernel checks no permission when it finds a name in its cache.
-	if !private && (!b.shared || !at.parent.guarded()) {
+	if !private && (!b.options.AllowOther || !at.parent.guarded()) {
 		out.SetEntryTimeout(cached)
 	}
 	return n

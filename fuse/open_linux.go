@@ -48,6 +48,8 @@ func (b *bridge) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.Open
 	code := fuse.OK
 	if path == "" {
 		code = stale
+	} else if (f.writable || n.identity.content == vfs.ContentFlow) && b.refusesSelf(r) {
+		return deadlock
 	} else if f.handle == nil {
 		code = r.open(f, path, int(in.Flags&openFlags))
 	}
@@ -60,6 +62,12 @@ func (b *bridge) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.Open
 	}
 	return b.bounce(in.Pid, n, code, share && earlier.node != nil)
 }
+
+const deadlock = fuse.Status(syscall.EDEADLK)
+
+// refusesSelf keeps this process from a file whose close or read waits for an
+// answer. Were it to end then, the thread that waits would keep the device open.
+func (b *bridge) refusesSelf(r *request) bool { return !b.options.AllowSelf && r.isSelf() }
 
 // bounce notes that a thread is sent to look a name up again. If it has been
 // once, the kernel would show it ESTALE, which no program expects.
@@ -113,6 +121,9 @@ func (b *bridge) Create(interrupt <-chan struct{}, in *fuse.CreateIn, name strin
 	}
 	r := b.begin(interrupt, &in.InHeader)
 	defer r.end()
+	if b.refusesSelf(r) {
+		return deadlock
+	}
 	h, err := r.Open(r, at.path, int(in.Flags&(openFlags|syscall.O_EXCL))|os.O_CREATE, goPerm(in.Mode))
 	if err != nil {
 		return status(err)

@@ -76,7 +76,7 @@ func mounted(t *testing.T, fs *vfs.FileSystem) driver {
 		t.Skip(err)
 	}
 	dir := t.TempDir()
-	server, err := fuse.Mount(fs, dir, fuse.Options{})
+	server, err := fuse.Mount(fs, dir, fuse.Options{AllowSelf: true})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Unmount(context.Background())) })
 	return func(s step) (string, string) {

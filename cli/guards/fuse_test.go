@@ -25,7 +25,7 @@ func needFUSE(t *testing.T) {
 func mounted(w *world) map[string]operation {
 	needFUSE(w.T)
 	dir := w.TempDir()
-	server, err := fuse.Mount(w.fs, dir, fuse.Options{})
+	server, err := fuse.Mount(w.fs, dir, fuse.Options{AllowSelf: true})
 	require.NoError(w, err)
 	w.Cleanup(func() { require.NoError(w, server.Unmount(context.Background())) })
 
