@@ -46,7 +46,7 @@ func (f *actionFile) acceptWhole(in content) error {
 		if refused := f.accept(buf[:n]); refused != nil {
 			return refused
 		}
-		if err == io.EOF { //nolint:errorlint // the end of a reader is this very value
+		if err == io.EOF {
 			break
 		}
 		if err != nil {

@@ -24,11 +24,12 @@ func (c *conn) readStream(view, stream string, r *reply) error {
 	if err != nil {
 		return err
 	}
-	var rest []byte
+	var rest vfs.Loan
 	r.settle = func(sent bool) {
-		if !sent || r.err != nil {
+		delivered := sent && r.err == nil
+		rest.Settle(delivered)
+		if !delivered {
 			h.Unread()
-			c.restore(stream, rest)
 		}
 		h.Abort()
 	}
@@ -56,24 +57,9 @@ func (c *conn) readStream(view, stream string, r *reply) error {
 	if err := c.client.Access(c.reads, h.Path(), vfs.AccessRead); err != nil || !more {
 		return err
 	}
-	rest, _ = c.client.View(c.reads, stream) // if it fails, it has taken nothing
-	r.data = append(r.data, rest...)
+	rest, _ = c.client.Borrow(c.reads, stream) // if it fails, it has taken nothing
+	r.data = append(r.data, rest.Data...)
 	return nil
-}
-
-// restore adds records that were taken and not sent to the end of their stream,
-// as a handle can return only one to the front. The owner writes them, since the
-// caller may only have the right to read.
-func (c *conn) restore(stream string, records []byte) {
-	if len(records) == 0 {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), c.opts.Heartbeat)
-	defer cancel()
-	fs := c.client.FileSystem()
-	if _, err := fs.WriteFile(ctx, stream, records, vfs.WriteOptions{}); err != nil {
-		fs.Config().Logger.Error("records were lost with a connection", "path", stream, "error", err)
-	}
 }
 
 // nextRecord appends one whole record to b.
