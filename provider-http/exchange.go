@@ -60,6 +60,9 @@ func (p *Provider) Do(ctx context.Context, x Exchange) ([]byte, error) {
 	}
 	result, f := p.fetchWithRetries(ctx, &x, target)
 	done(p.breaker.verdict(x.Action, f))
+	if p.closed.Load() {
+		p.transport.CloseIdleConnections()
+	}
 	if f != nil {
 		return nil, f.forCaller(x.Intent)
 	}

@@ -18,6 +18,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/skills-fs/skills-fs/vfs"
@@ -34,6 +35,7 @@ type Provider struct {
 	secrets   secrets
 	breaker   *breaker
 	transport *http.Transport
+	closed    atomic.Bool
 }
 
 var (
@@ -89,8 +91,10 @@ func (p *Provider) Health() error { return p.breaker.health() }
 // Timeout is the deadline for mounts that set none.
 func (p *Provider) Timeout() time.Duration { return p.timeout }
 
-// Close drops the idle connections. Calls in flight and later ones still work.
+// Close drops the idle connections. Calls in flight and later ones still work,
+// and leave none behind.
 func (p *Provider) Close() error {
+	p.closed.Store(true)
 	p.transport.CloseIdleConnections()
 	return nil
 }

@@ -179,6 +179,15 @@ func TestConnectionsArePooled(t *testing.T) {
 	assert.EqualValues(t, callers, s.dials.Load())
 }
 
+func TestALateCallKeepsNoConnection(t *testing.T) {
+	s := serve(t, Config{}, reply(200, "ok"))
+	require.NoError(t, s.Close())
+	for range 3 {
+		s.succeeds(t, read)
+	}
+	assert.EqualValues(t, 3, s.dials.Load())
+}
+
 func TestTLSIsVerified(t *testing.T) {
 	s := &site{}
 	server := httptest.NewUnstartedServer(s.counting(func(w http.ResponseWriter, r *http.Request) { reply(200, r.Proto)(w, r) }))
