@@ -29,7 +29,7 @@ soak:
 ci: lint tidy-check cross coverage race try-release
 
 lint:
-	$(call each,golangci-lint run ./...)
+	GOGC=300 golangci-lint run $(MODULES:%=./%/...)
 	ruff check .
 	ruff format --check .
 	cd py && mypy
@@ -40,9 +40,11 @@ lint:
 tidy-check:
 	$(call each,go mod tidy -diff)
 
+# Nothing runs these, so they are not optimised.
 cross:
-	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cli/cmd/skills-fs
-	GOOS=windows go build -o /dev/null ./cli/cmd/skills-fs
+	for platform in darwin/arm64 windows/amd64; do \
+		GOGC=400 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags 'all=-N -l -dwarf=false' -o /dev/null ./cli/cmd/skills-fs || exit; \
+	done
 
 race:
 	go test -race -short work

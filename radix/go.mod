@@ -9,6 +9,6 @@ require (
 )
 
 require (
-	github.com/hashicorp/golang-lru/v2 v2.0.0 // indirect
-	go.yaml.in/yaml/v3 v3.0.5 // indirect
+	github.com/hashicorp/golang-lru/v2 v2.0.7 // indirect
+	go.yaml.in/yaml/v3 v3.0.6 // indirect
 )

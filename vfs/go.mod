@@ -21,9 +21,9 @@ require go.yaml.in/yaml/v3 v3.0.6 // indirect
 
 require (
 	github.com/hashicorp/go-immutable-radix/v2 v2.1.0 // indirect
-	github.com/hashicorp/golang-lru/v2 v2.0.0 // indirect
+	github.com/hashicorp/golang-lru/v2 v2.0.7 // indirect
 	github.com/skills-fs/skills-fs/skillgen v0.1.0
-	golang.org/x/text v0.14.0 // indirect
+	golang.org/x/text v0.45.0 // indirect
 )
 
 replace github.com/skills-fs/skills-fs/eventbus => ../eventbus
