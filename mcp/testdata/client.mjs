@@ -10,7 +10,7 @@ const client = new (sdk("index").Client)({ name: "check", version: "1" });
 await client.connect(
   /^https?:/.test(command)
     ? new (sdk("streamableHttp").StreamableHTTPClientTransport)(new URL(command))
-    : new (sdk("stdio").StdioClientTransport)({ command, args }),
+    : new (sdk("stdio").StdioClientTransport)({ command, args, env: process.env }),
 );
 
 async function call(name, input) {
