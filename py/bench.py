@@ -43,7 +43,6 @@ def main(folder: str) -> None:
         {"path": "/large", "kind": "blob", "dataFile": large},
     ]
     with SkillsFs({"mounts": mounts}) as fs:
-        fs.on_read("/function")(lambda: b"result")
         assert fs.read("/small") == read_file(small) and fs.read("/large") == content
         print("pkg: py")
         compare(
@@ -61,12 +60,6 @@ def main(folder: str) -> None:
                 "floor": one_copy,
             },
         )
-        compare(
-            "Stat",
-            2_000,
-            {"skills-fs": lambda: fs.stat("/small"), "tmpfs": lambda: os.stat(small)},
-        )
-        compare("FunctionRead", 2_000, {"skills-fs": lambda: fs.read("/function")})
         copies = allocated(lambda: fs.read("/large")) / LARGE
         print(f"A 16 MiB read allocates {copies:.3f} times its size in Python.")
 

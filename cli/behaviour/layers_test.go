@@ -24,12 +24,12 @@ var above = map[string][]string{
 
 func mayImport(module, sibling string) bool {
 	allowed, listed := above[module]
-	switch {
-	case module == sibling, module == "cshim", module == "bench", module == "examples":
+	switch module {
+	case sibling, "cshim", "bench", "examples":
 		return true
-	case module == "cli":
+	case "cli":
 		return sibling != "cshim" && sibling != "bench" && sibling != "examples"
-	case module == "vfs":
+	case "vfs":
 		return slices.Contains(leaves, sibling)
 	}
 	return listed && (sibling == "vfs" || slices.Contains(leaves, sibling) || slices.Contains(allowed, sibling))

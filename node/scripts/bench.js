@@ -16,10 +16,7 @@ async function measure(row, contenders) {
   for (let turn = -5; turn < turns; turn++) {
     for (const result of results) {
       const start = process.hrtime.bigint();
-      for (let i = 0; i < result.count; i++) {
-        const outcome = result.once();
-        if (outcome instanceof Promise) await outcome;
-      }
+      for (let i = 0; i < result.count; i++) result.once();
       const each = Number(process.hrtime.bigint() - start) / result.count;
       if (turn < 0) result.count = Math.max(5, result.count, Math.ceil(turnNanoseconds / each));
       else result.best = Math.min(result.best, each);
@@ -36,7 +33,6 @@ async function main(tmpfs) {
   host.writeFileSync(small, kilobyte);
   host.writeFileSync(large, bulk);
   const fs = new SkillsFs({ mounts: [{ path: "/small", kind: "blob", dataFile: small }, { path: "/large", kind: "blob", dataFile: large }] });
-  fs.provide("/provided", { read: () => kilobyte });
   if (!fs.read("/small").equals(kilobyte) || !fs.read("/large").equals(bulk)) throw new Error("a read gave the wrong bytes");
 
   console.log("pkg: node");
@@ -46,9 +42,6 @@ async function main(tmpfs) {
     floor: () => Buffer.from(bulk), // one copy
     tmpfs: () => host.readFileSync(large),
   });
-  await measure("PromisedBlobRead1KiB", { "skills-fs": () => fs.promises.read("/small"), tmpfs: () => host.promises.readFile(small) });
-  await measure("PromisedProviderRead1KiB", { "skills-fs": () => fs.promises.read("/provided"), tmpfs: () => host.promises.readFile(small) });
-  await measure("Stat", { "skills-fs": () => fs.stat("/small"), tmpfs: () => host.statSync(small) });
 }
 
 const tmpfs = host.mkdtempSync("/dev/shm/skills-fs-");
