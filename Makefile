@@ -46,8 +46,9 @@ cross:
 		GOGC=400 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags 'all=-N -l -dwarf=false' -o /dev/null ./cli/cmd/skills-fs || exit; \
 	done
 
+# Left out are the packages that only drive other processes, and SQLite, which takes long to compile.
 race:
-	go test -race -short work
+	GORACE=atexit_sleep_ms=0 go test -race -short -vet=off $$(go list work | grep -vE '/(bench.*|examples/sqlite|e2e|faults|cshim)$$')
 
 coverage: test
 	scripts/coverage

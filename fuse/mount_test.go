@@ -33,6 +33,15 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+// scaled shrinks a count in a short run. Under the race detector a request is
+// slow, as go-fuse's pool then drops its buffers of 1 MiB at random.
+func scaled(n int) int {
+	if testing.Short() {
+		return n / 20
+	}
+	return n
+}
+
 func need(t *testing.T, missing error) {
 	t.Helper()
 	if missing != nil && os.Getenv("CI") != "true" {

@@ -50,7 +50,7 @@ var readers = map[string]string{
 func TestEveryReaderGetsExactlyOneResponse(t *testing.T) {
 	needTools(t, "jq", "rg", "python3", "node")
 	m := mount(t)
-	for _, size := range []int{479, 320_000, 2 << 20} {
+	for _, size := range []int{479, scaled(320_000), scaled(2 << 20)} {
 		latest := func() []byte { calls := len(m.calls("data")); return response(calls, size+calls) }
 		m.on("data", func(context.Context, vfs.Request) ([]byte, error) { return latest(), nil })
 		for name, script := range readers {
@@ -77,9 +77,9 @@ func TestConcurrentReadersNeverSeeEachOthersSnapshots(t *testing.T) {
 import concurrent.futures as c, hashlib, shutil, sys
 def copy(i):
     return hashlib.sha256(open(shutil.copyfile("data", f"{sys.argv[1]}/{i}"), "rb").read()).hexdigest()
-print(*c.ThreadPoolExecutor(12).map(copy, range(300)))' $OUT`))
+print(*c.ThreadPoolExecutor(12).map(copy, range(` + fmt.Sprint(scaled(300)) + `)))' $OUT`))
 	var want []string
-	for call := 1; call <= 300; call++ {
+	for call := 1; call <= scaled(300); call++ {
 		want = append(want, fmt.Sprintf("%x", sha256.Sum256(response(call, sizeOf(call)))))
 	}
 	require.ElementsMatch(t, want, got)
@@ -126,7 +126,7 @@ func TestDotNamesBindOnlyIfListed(t *testing.T) {
 
 func TestALongListingIsOneCall(t *testing.T) {
 	m := mount(t)
-	for _, count := range []int{1000, 25_000} {
+	for _, count := range []int{1000, scaled(25_000)} {
 		names := make([]string, count)
 		for i := range names {
 			names[i] = fmt.Sprintf(`"g%d"`, i)

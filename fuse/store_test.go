@@ -3,6 +3,7 @@
 package fuse_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -88,7 +89,7 @@ for n in itertools.cycle("123456789"):
     os.rename("tmp", "f")'`)
 		reader := m.command(`cd ` + dir + `; python3 -c '
 import os
-for _ in range(3000):
+for _ in range(` + fmt.Sprint(scaled(3000)) + `):
     os.stat("f")
     text = open("f").read()
     assert text == text[0] * int(text[0]), text'`)

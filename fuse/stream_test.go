@@ -38,7 +38,7 @@ func TestEveryToolReadsAStreamWithNoComplaintAndNoLoss(t *testing.T) {
 }
 
 func TestEveryRecordPassesOnceWholeAndInOrder(t *testing.T) {
-	const writers, readers, each = 8, 8, 12_500
+	writers, readers, each := 8, 8, scaled(12_500)
 	m := mount(t)
 	out := t.TempDir()
 	var reading []background

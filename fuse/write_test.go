@@ -151,9 +151,11 @@ func init() {
 			}
 		}()
 		var wg sync.WaitGroup
+		var count int
+		_, _ = fmt.Sscan(os.Getenv("COUNT"), &count)
 		for worker := range 4 {
 			wg.Go(func() {
-				for i := worker; i < 1000; i += 4 {
+				for i := worker; i < count; i += 4 {
 					text := fmt.Appendf(nil, `{"n":%d}`, i)
 					_, read := os.ReadFile("data")
 					if send, raw := os.WriteFile("send", text, 0), os.WriteFile("raw", text, 0); read != nil || send != nil {
@@ -181,17 +183,17 @@ func TestSignalsNeitherRepeatNorLoseACall(t *testing.T) {
 	}
 	m.on("send", slowly)
 	m.on("raw", slowly)
-	m.sh(`FUSE_TEST_ROLE=signalled $SELF`)
+	m.sh(fmt.Sprint(`FUSE_TEST_ROLE=signalled COUNT=`, scaled(1000), ` $SELF`))
 	m.settle()
 	for _, action := range []string{"send", "raw"} {
 		distinct := map[string]bool{}
 		for _, params := range m.calls(action) {
 			distinct[params] = true
 		}
-		require.Len(t, distinct, 1000)
-		require.Len(t, m.calls(action), 1000)
+		require.Len(t, distinct, scaled(1000))
+		require.Len(t, m.calls(action), scaled(1000))
 	}
-	require.Len(t, m.calls("data"), 1000)
+	require.Len(t, m.calls("data"), scaled(1000))
 }
 
 func TestAKilledWriterOrAnOversizedPayloadIsNoAction(t *testing.T) {

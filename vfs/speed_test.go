@@ -103,6 +103,9 @@ func payloadForms() []mountEntry {
 }
 
 func TestLargeInputsTakeAtMostFourTimesTheirSize(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs the short tests, makes slices.Grow allocate twice")
+	}
 	listing := longListing(50_000)
 	r := quiet(t, listing, append(payloadForms(), listAt("/dir"), blobAt("/dir/mounted", ""))...)
 	assert.Less(t, allocatedBy(func() { require.NoError(t, storedErr(r.ReadDir(bg, "/dir"))) }), 4*float64(len(listing)))
