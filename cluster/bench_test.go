@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nuid"
 
 	"github.com/skills-fs/skills-fs/cluster"
 	"github.com/skills-fs/skills-fs/cluster/clustertest"
@@ -92,6 +93,19 @@ func (c *contest) takes(b *testing.B) row {
 }
 
 func BenchmarkSharedStreamWrite(b *testing.B) { newContest(b).writes(b).run(b) }
+
+// Here the floor writes to the stream that we made, and gives each record an id.
+// What is left is the cost of our code, without that of the work we ask of the server.
+func BenchmarkSharedStreamWriteToTheSameStream(b *testing.B) {
+	c := newContest(b)
+	r, subject := c.writes(b), backing(b, c.js).Config.Subjects[0]
+	r.floor = func(int) func() {
+		return func() {
+			must(c.js.Publish(context.Background(), subject, benchRecord, jetstream.WithMsgID(nuid.Next())))
+		}
+	}
+	r.run(b)
+}
 
 func BenchmarkSharedStreamTake(b *testing.B) { newContest(b).takes(b).run(b) }
 

@@ -7,11 +7,15 @@ import (
 	"time"
 )
 
+// heapNoise is growth that the rest of a process can cause at any time.
+const heapNoise = 64 << 20
+
 // WatchHeap calls exceeded once the heap has grown by more than limit, unless
 // stop is called first. gojq cannot count its own memory, so this watches the
 // whole process, from a moment after it starts.
 func WatchHeap(limit int64, exceeded func()) (stop func()) {
 	const interval = 10 * time.Millisecond
+	limit = max(limit, heapNoise)
 	var mu sync.Mutex
 	var timer *time.Timer
 	lowest := int64(math.MaxInt64)
