@@ -40,15 +40,13 @@ lint:
 tidy-check:
 	$(call each,go mod tidy -diff)
 
-# Nothing runs these, so they are not optimised.
 cross:
-	for platform in darwin/arm64 windows/amd64; do \
-		GOGC=400 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags 'all=-N -l -dwarf=false' -o /dev/null ./cli/cmd/skills-fs || exit; \
-	done
+	GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cli/cmd/skills-fs
+	GOOS=windows GOARCH=amd64 go build -o /dev/null ./cli/cmd/skills-fs
 
-# Left out are the packages that only drive other processes, and SQLite, which takes long to compile.
+RACE ?= $(MODULES)
 race:
-	GORACE=atexit_sleep_ms=0 go test -race -short -vet=off $$(go list work | grep -vE '/(bench.*|examples/sqlite|e2e|faults|cshim)$$')
+	GORACE=atexit_sleep_ms=0 go test -race -short -vet=off $(RACE:%=./%/...)
 
 coverage: test
 	scripts/coverage
