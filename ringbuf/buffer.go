@@ -21,8 +21,6 @@ type Buffer[T any] struct {
 	weigh   func(T) int64
 	onPut   func(T)
 	waiters sync.Pool
-
-	_ [128]byte // keeps the next buffer in memory off these cache lines
 }
 
 // New returns an empty buffer. It panics if the mode is not one of the three.

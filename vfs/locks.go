@@ -34,8 +34,6 @@ type Locker struct {
 	// These are set only in a cluster.
 	leased  LeasedOwner // the same as owner
 	session *uint64     // the holder's own, if it has any
-
-	_ [128]byte // lockers made together are used on different cores
 }
 
 // NewLocker returns a locker that holds nothing. Close it to release its locks.
