@@ -1,10 +1,8 @@
 package fuse
 
 import (
-	"os"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -22,8 +20,6 @@ type caller struct {
 	// lineage is its process and then the ancestors of that. Each is a session:
 	// a process id with the start time that tells it from an earlier holder.
 	lineage func() []uint64
-	// isSelf reports whether it is a thread of this process.
-	isSelf func() bool
 }
 
 const (
@@ -33,8 +29,6 @@ const (
 	// remembered is how long a thread id is taken to mean the same thread.
 	remembered = 250 * time.Millisecond
 )
-
-var self = os.Getpid()
 
 func sessionOf(pid uint32, stat procStat) uint64 { return stat.started<<pidBits | uint64(pid) }
 
@@ -70,7 +64,6 @@ func (cs *callers) of(who fuse.Caller) *caller {
 	status := sync.OnceValue(func() procStatus { return statusOf(who.Pid) })
 	c := &caller{Caller: who, expires: now.Add(remembered)}
 	c.lineage = sync.OnceValue(func() []uint64 { return cs.lineage(uint32(number(status().field("Tgid"), 10)), maxLineage) })
-	c.isSelf = sync.OnceValue(func() bool { return syscall.Tgkill(self, int(who.Pid), 0) == nil })
 	c.client = cs.fs.As(vfs.Caller{
 		UID: who.Uid, GID: who.Gid, Origin: cs.origin,
 		Groups:   func() []uint32 { return status().groups() },

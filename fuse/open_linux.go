@@ -65,9 +65,14 @@ func (b *bridge) Open(interrupt <-chan struct{}, in *fuse.OpenIn, out *fuse.Open
 
 const deadlock = fuse.Status(syscall.EDEADLK)
 
+var self = os.Getpid()
+
 // refusesSelf keeps this process from a file whose close or read waits for an
 // answer. Were it to end then, the thread that waits would keep the device open.
-func (b *bridge) refusesSelf(r *request) bool { return !b.options.AllowSelf && r.isSelf() }
+func (b *bridge) refusesSelf(r *request) bool {
+	// Signal 0 only asks whether the thread is one of this process.
+	return !b.options.AllowSelf && syscall.Tgkill(self, int(r.Pid), 0) == nil
+}
 
 // bounce notes that a thread is sent to look a name up again. If it has been
 // once, the kernel would show it ESTALE, which no program expects.
