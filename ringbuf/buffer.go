@@ -34,10 +34,19 @@ func New[T any](opts Options[T]) *Buffer[T] {
 // the mode says. If it returns an error (ErrFull, ErrTooLarge, ErrClosed or the
 // context's), the item was not stored.
 func (b *Buffer[T]) Put(ctx context.Context, item T) error {
-	e := b.newEntry(item)
+	e := entry[T]{item, 1}
+	if b.weigh != nil {
+		e = b.newEntry(item)
+	}
 	var err error
-	b.lock()
+	if !b.mu.TryLock() { // b.lock, which the compiler would not inline
+		b.lockContended()
+	}
 	switch {
+	case b.readers.head == nil && b.writers.head == nil && b.onPut == nil && !b.closed && b.fits(e):
+		b.stored.pushBack(e)
+		b.mu.Unlock()
+		return nil
 	case b.closed:
 		err = ErrClosed
 	case e.weight > b.capacity:
@@ -56,10 +65,16 @@ func (b *Buffer[T]) Put(ctx context.Context, item T) error {
 // readers are served in order. A closed buffer yields what it holds, and then
 // ErrClosed. If Take returns an error, it took nothing.
 func (b *Buffer[T]) Take(ctx context.Context) (item T, err error) {
-	b.lock()
+	if !b.mu.TryLock() {
+		b.lockContended()
+	}
 	switch {
 	case b.stored.len > 0:
 		item = b.stored.popFront()
+		if b.writers.head == nil {
+			b.mu.Unlock()
+			return item, nil
+		}
 		b.admitWriters()
 	case b.closed:
 		err = ErrClosed

@@ -1,14 +1,14 @@
 package ringbuf
 
 const (
-	lockTries = 8
-	lockPause = 128 // turns of an empty loop
+	lockTries = 4
+	lockPause = 8192 // turns of an empty loop, about 2 µs
 )
 
 // lock takes b.mu, which is held for nanoseconds. A sync.Mutex spins only on a
 // core that has nothing else to run, so with many writers and readers nearly
-// every collision would park a goroutine. The pause leaves the holder's cache
-// line alone.
+// every collision would park a goroutine. The pause is long, since moving the
+// buffer between two cores' caches costs as much as dozens of calls.
 func (b *Buffer[T]) lock() {
 	if !b.mu.TryLock() {
 		b.lockContended()
@@ -16,8 +16,8 @@ func (b *Buffer[T]) lock() {
 }
 
 func (b *Buffer[T]) lockContended() {
-	for try := range lockTries {
-		for range lockPause * (try + 1) {
+	for range lockTries {
+		for range lockPause {
 		}
 		if b.mu.TryLock() {
 			return
