@@ -43,6 +43,7 @@ require (
 	github.com/skills-fs/skills-fs/radix v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/ringbuf v0.1.0 // indirect
 	github.com/sony/gobreaker/v2 v2.4.0 // indirect
+	github.com/zeebo/xxh3 v1.2.1 // indirect
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/crypto v0.61.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect

@@ -27,9 +27,15 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			s.refuse(x, r, refused)
 			return
 		}
-		r = r.WithContext(vfs.WithCaller(ctx, x.caller))
+		// On our own connections a request that names no caller is the owner's.
+		if x.conn == nil || x.caller.User != "" {
+			ctx = vfs.WithCaller(ctx, x.caller)
+		}
 		if x.body != nil {
+			r = r.WithContext(ctx)
 			r.Body = x.body
+		} else if ctx != r.Context() {
+			r = r.WithContext(ctx)
 		}
 		s.routes.ServeHTTP(x, r)
 	}
@@ -37,7 +43,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // screen makes the checks that need no credentials.
 func (s *Server) screen(x *exchange, r *http.Request) *refusal {
-	if r.Context().Value(excessKey{}) != nil {
+	if x.excess() {
 		x.Header().Set("Connection", "close")
 	}
 	if !x.claim.local && !s.fs.HasUsers() {
@@ -55,7 +61,7 @@ func (s *Server) screen(x *exchange, r *http.Request) *refusal {
 // admit signs the request in, and applies the limits.
 func (s *Server) admit(x *exchange, r *http.Request) (vfs.Caller, *refusal) {
 	switch {
-	case r.Context().Value(excessKey{}) != nil:
+	case x.excess():
 		return vfs.Caller{}, refusedConnections
 	case s.stopping.Load():
 		return vfs.Caller{}, refusedStopping

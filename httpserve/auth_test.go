@@ -115,14 +115,16 @@ func TestReloadAppliesToNewRequestsAndRunningOnes(t *testing.T) {
 		anonymous := l.dial().send("GET /")
 		synctest.Wait()
 		s.reload(users...)
-		assert.Equal(t, 410, anonymous.status())
-		assert.Equal(t, 401, anonymous.send("GET /").status())
+		ended := anonymous.head()
+		assert.Equal(t, 410, ended.status)
+		assert.True(t, ended.closes, "the client is told not to use the connection again")
+		assert.Equal(t, 401, l.dial().send("GET /").status())
 
 		ann, bob := l.dial().send("GET /", asAnn), l.dial().send("GET /", asBob)
 		synctest.Wait()
 		s.reload(users[0], vfs.User{Name: "bob", Password: "changed"})
 		assert.Equal(t, 410, bob.status())
-		assert.Equal(t, 401, bob.send("GET /", asBob).status())
+		assert.Equal(t, 401, l.dial().send("GET /", asBob).status())
 		assert.Equal(t, 200, ann.status())
 
 		s.reload()
@@ -203,5 +205,25 @@ func FuzzCredentials(f *testing.F) {
 		if open.record(local, "GET /", "Host: "+host).Code == http.StatusOK {
 			require.Regexp(t, `(?is)^\[?(localho.t\.?|127(\.\d+){3}|[0:]+[\df:.]*(%.*)?)\]?(:\d*)?$`, host)
 		}
+	})
+}
+
+func TestAResponseThatAReloadEndsTakesItsConnectionAlong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/follow" {
+				assert.NoError(t, http.NewResponseController(w).Flush())
+				<-r.Context().Done()
+			} else {
+				assert.NoError(t, r.Context().Err())
+			}
+		}), httpserve.Options{})
+		l := s.listen()
+		follower, idle := l.dial().send("GET /follow"), l.dial().send("GET /")
+		assert.Equal(t, 200, idle.status())
+		time.AfterFunc(time.Second, func() { s.reload(users...) })
+		follower.whole()
+		follower.awaitClose()
+		assert.Equal(t, 200, idle.send("GET /", asAnn).status())
 	})
 }

@@ -31,8 +31,12 @@ type exchange struct {
 	// A reload or a shutdown reads these, so they are copies that the handler cannot change.
 	claim              claim
 	method, path, peer string
-	cancel             context.CancelCauseFunc
+	conn               *conn // nil under another server
 	flushed, hijacked  atomic.Bool
+	cancelled          atomic.Bool
+
+	mu   sync.Mutex
+	stop context.CancelCauseFunc // guarded by mu; nil once it has ended
 
 	caller  vfs.Caller
 	body    *body // nil if there is none
@@ -53,8 +57,13 @@ func (e *exchanges) all() []*exchange {
 }
 
 func (s *Server) begin(w http.ResponseWriter, r *http.Request) (*exchange, context.Context) {
-	ctx, cancel := context.WithCancelCause(r.Context())
-	x := &exchange{ResponseWriter: w, server: s, claim: claimOf(r), method: r.Method, path: r.URL.Path, peer: r.RemoteAddr, cancel: cancel}
+	ctx := r.Context()
+	x := &exchange{ResponseWriter: w, server: s, conn: s.connOf(ctx), claim: claimOf(r), method: r.Method, path: r.URL.Path, peer: r.RemoteAddr}
+	if x.conn != nil {
+		x.stop = x.conn.stop // it has one request at a time, which so needs no context of its own
+	} else {
+		ctx, x.stop = context.WithCancelCause(ctx)
+	}
 	if r.ContentLength != 0 {
 		x.body = newBody(w, r, &s.opts)
 	}
@@ -70,12 +79,28 @@ func (s *Server) begin(w http.ResponseWriter, r *http.Request) (*exchange, conte
 	return x, ctx
 }
 
+func (x *exchange) cancel(cause error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.stop != nil {
+		x.cancelled.Store(true)
+		x.stop(cause)
+	}
+}
+
 func (x *exchange) end() {
 	s := x.server
 	s.running.mu.Lock()
 	delete(s.running.set, x)
 	s.running.mu.Unlock()
-	x.cancel(nil)
+	x.mu.Lock()
+	if x.conn == nil {
+		x.stop(nil)
+	} else if x.cancelled.Load() && !x.hijacked.Load() {
+		x.conn.spent.Store(true) // a later request would find its context ended
+	}
+	x.stop = nil
+	x.mu.Unlock()
 	status := cmp.Or(x.status, http.StatusOK)
 	s.opts.Metrics.countRequest(status)
 	if s.opts.Debug {
@@ -103,10 +128,15 @@ func (x *exchange) endIfEndless(ctx context.Context) {
 	x.cancel(errStopping)
 }
 
+func (x *exchange) excess() bool { return x.conn != nil && x.conn.excess }
+
 func (x *exchange) WriteHeader(status int) {
 	// To the handler a body that was cut off is only a read that failed.
 	if x.body != nil && status >= http.StatusBadRequest {
 		status = cmp.Or(int(x.body.verdict.Load()), status)
+	}
+	if x.conn != nil && x.cancelled.Load() {
+		x.Header().Set("Connection", "close")
 	}
 	if x.status < http.StatusOK {
 		x.status = status

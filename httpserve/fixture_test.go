@@ -182,13 +182,14 @@ type answer struct {
 	status int
 	header http.Header
 	body   io.Reader
+	closes bool
 }
 
 func (p *peer) head() answer {
 	p.t.Helper()
 	response, err := http.ReadResponse(p.in, nil) //nolint:bodyclose // see answer
 	require.NoError(p.t, err)
-	return answer{response.StatusCode, response.Header, response.Body}
+	return answer{response.StatusCode, response.Header, response.Body, response.Close}
 }
 
 func (p *peer) whole() (status int, body string) {

@@ -12,6 +12,7 @@ require (
 	github.com/stretchr/testify v1.12.1
 	go.uber.org/goleak v1.3.0
 	golang.org/x/time v0.16.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (
@@ -29,6 +30,7 @@ require (
 	github.com/skills-fs/skills-fs/radix v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/ringbuf v0.1.0 // indirect
 	github.com/skills-fs/skills-fs/skillgen v0.1.0 // indirect
+	github.com/zeebo/xxh3 v1.2.1 // indirect
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect

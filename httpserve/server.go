@@ -78,7 +78,7 @@ func New(fs *vfs.FileSystem, handler http.Handler, opts Options) (*Server, error
 		ReadHeaderTimeout: min(headerTimeout, opts.StallTimeout),
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
-		ConnContext:       markExcess,
+		ConnContext:       connContext,
 		ErrorLog:          slog.NewLogLogger(opts.Logger.Handler(), slog.LevelWarn),
 		// "OPTIONS *" is checked like any other request.
 		DisableGeneralOptionsHandler: true,

@@ -37,4 +37,7 @@ replace github.com/skills-fs/skills-fs/ringbuf => ../ringbuf
 
 replace github.com/skills-fs/skills-fs/skillgen => ../skillgen
 
-require github.com/skills-fs/skills-fs/skillgen v0.1.0 // indirect
+require (
+	github.com/skills-fs/skills-fs/skillgen v0.1.0 // indirect
+	github.com/zeebo/xxh3 v1.2.1 // indirect
+)

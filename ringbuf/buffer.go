@@ -96,6 +96,21 @@ func (b *Buffer[T]) TryTake() (item T, ok bool) {
 	return item, ok
 }
 
+// TryTakeMany removes the oldest items, as many as there are within both bounds,
+// and appends them to items. No other reader comes between them.
+func (b *Buffer[T]) TryTakeMany(items []T, count int, weight int64) []T {
+	b.lock()
+	defer b.unlock()
+	for ; count > 0 && b.stored.len > 0; count-- {
+		if weight -= b.stored.frontWeight(); weight < 0 {
+			break
+		}
+		items = append(items, b.stored.popFront())
+		b.admitWriters()
+	}
+	return items
+}
+
 // Unread puts items back at the front, in their order, for a reader that took
 // them and could not deliver them. It never waits, drops or fails, even after
 // Close, so the buffer may exceed its capacity for a while.

@@ -64,7 +64,9 @@ func (d *deque[T]) pushFront(e entry[T]) {
 	d.weight += e.weight
 }
 
-// popFront needs a deque that is not empty.
+// frontWeight and popFront need a deque that is not empty.
+func (d *deque[T]) frontWeight() int64 { return d.head.entries[d.first].weight }
+
 func (d *deque[T]) popFront() T {
 	c := d.head
 	e := c.entries[d.first]

@@ -125,7 +125,18 @@ func TestAgreesWithModel(t *testing.T) {
 						r, err := b.Take(ctx)
 						return outcome{r, err}
 					}))
-				case op < 12:
+				case op == 10:
+					count, weight := rapid.IntRange(0, 4).Draw(t, "count"), capacities.Draw(t, "weight")
+					got := b.TryTakeMany(nil, count, weight)
+					var want []record
+					for len(want) < count && len(m.items) > 0 && m.items[0].size <= weight {
+						weight -= m.items[0].size
+						want = append(want, m.pop())
+						for m.step() {
+						}
+					}
+					require.Equal(t, want, got)
+				case op == 11:
 					r, ok := b.TryTake()
 					require.Equal(t, len(m.items) > 0, ok)
 					if ok {

@@ -67,34 +67,38 @@ func (e *MountEntry) showsResults() bool {
 }
 
 func (a *api) view(ctx context.Context, c Client, at place) ([]byte, error) {
+	data, _, err := a.digested(ctx, c, at)
+	return data, err
+}
+
+func (a *api) digested(ctx context.Context, c Client, at place) (data []byte, digest uint64, err error) {
 	entry := at.mount.entry
 	if entry.showsResults() {
 		if last := a.fs.results.find(c, at.path); last != nil {
-			return last.content(), nil
+			return last.content(), 0, nil
 		}
 		if !entry.ownRead() || c.who.limited && !c.permits(at, profileRead) {
-			return c.usage(at), nil
+			return c.usage(at), 0, nil
 		}
 	}
 	if entry.CacheTTL == 0 {
 		return a.read(ctx, c, at)
 	}
 	if hit, ok := a.cache.get(at, a.provider); ok {
-		return hit.data, nil
+		return hit.data, hit.digest, nil
 	}
 	loaded, err := a.cache.fill(ctx, at, a.provider, entry.CacheTTL, func(ctx context.Context) (answer, error) {
-		data, err := a.read(ctx, c, at)
-		return answer{data: data, size: cap(data)}, err
+		data, digest, err := a.read(ctx, c, at)
+		return answer{data: data, digest: digest, size: cap(data)}, err
 	})
-	return loaded.data, err
+	return loaded.data, loaded.digest, err
 }
 
-func (a *api) read(ctx context.Context, c Client, at place) ([]byte, error) {
-	data, err := a.fetch(ctx, c, at, IntentRead)
-	if err == nil {
-		a.saw(at, data)
+func (a *api) read(ctx context.Context, c Client, at place) (data []byte, digest uint64, err error) {
+	if data, err = a.fetch(ctx, c, at, IntentRead); err == nil {
+		digest = a.saw(at, data)
 	}
-	return data, err
+	return data, digest, err
 }
 
 func (a *api) open(_ context.Context, c Client, at place, _ int, _ fs.FileMode) (file, error) {

@@ -3,12 +3,12 @@ package vfs
 import (
 	"context"
 	"fmt"
-	"hash/crc32"
 	"math"
 	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
+	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/singleflight"
 )
 
@@ -34,6 +34,7 @@ func keyOf(at place) cacheKey { return cacheKey{at.mount.id, at.path} }
 // answer is a read or a listing.
 type answer struct {
 	data       []byte
+	digest     uint64 // of data
 	listing    listing
 	size       int // the bytes that it holds
 	generation uint64
@@ -152,16 +153,17 @@ func (s *stamper) describe(at place) (size int64, changed time.Time) {
 	return NominalSize, changed
 }
 
-// saw notes the content of a path. The first content keeps the mount's time,
+// saw notes the content of a path, and returns its digest. The first content keeps the mount's time,
 // which a stat before it has already reported.
-func (s *stamper) saw(at place, content []byte) {
-	// A CRC is several times faster than any hash, and a collision only misses a new time.
-	switch last, hash := s.load(at), uint64(len(content))<<32|uint64(crc32.ChecksumIEEE(content)); {
+func (s *stamper) saw(at place, content []byte) (hash uint64) {
+	hash = xxh3.Hash(content)
+	switch last := s.load(at); {
 	case last == nil:
 		s.store(at, &stamp{hash: hash})
 	case last.hash != hash:
 		s.store(at, &stamp{hash, time.Now()})
 	}
+	return hash
 }
 
 func (s *stamper) touch(at place) { s.store(at, &stamp{changed: time.Now()}) }

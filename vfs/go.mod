@@ -11,6 +11,7 @@ require (
 	github.com/skills-fs/skills-fs/radix v0.1.0
 	github.com/skills-fs/skills-fs/ringbuf v0.1.0
 	github.com/stretchr/testify v1.12.1
+	github.com/zeebo/xxh3 v1.2.1
 	go.uber.org/goleak v1.3.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0

@@ -44,8 +44,7 @@ func (c Client) Open(ctx context.Context, path string, flag int, perm fs.FileMod
 }
 
 func (c Client) openFile(ctx context.Context, at place, flag int, perm fs.FileMode) (file, error) {
-	content := at.mount.content
-	if writes(flag) || content == ContentStored || content == ContentFlow {
+	if writes(flag) || !at.mount.content.fixedAtOpen() {
 		return at.mount.node.(opener).open(ctx, c, at, flag, perm)
 	}
 	data, err := at.mount.node.(viewer).view(ctx, c, at)

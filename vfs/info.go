@@ -23,6 +23,9 @@ const (
 	ContentFlow
 )
 
+// fixedAtOpen reports whether a reader gets all of the content when it opens the file.
+func (c Content) fixedAtOpen() bool { return c == ContentStatic || c == ContentSnapshot }
+
 // Info describes a file.
 type Info struct {
 	Name     string

@@ -81,6 +81,10 @@ type (
 	viewer interface {
 		view(ctx context.Context, c Client, at place) ([]byte, error)
 	}
+	// digester is a viewer that may know its content's digest. Zero means that it does not.
+	digester interface {
+		digested(ctx context.Context, c Client, at place) (data []byte, digest uint64, err error)
+	}
 	// opener makes its own open files, where a snapshot of its view will not do.
 	opener interface {
 		open(ctx context.Context, c Client, at place, flag int, perm fs.FileMode) (file, error)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 )
@@ -71,6 +72,57 @@ func (v streamView) borrow(ctx context.Context, c Client) (loan Loan, err error)
 		loan.Data = slices.Concat(first.Data, loan.rest.Data)
 	}
 	return loan, nil
+}
+
+// Waits reports whether reading the handle waits for records.
+func (h *Handle) Waits() bool {
+	f, ok := h.file.(*streamFile)
+	return ok && f.mode != takeView
+}
+
+// Borrow takes a stream's next record as [Handle.ReadAt] would, and with it those
+// that are at hand, while all fit in limit bytes. When the view has no more it
+// returns [io.EOF], perhaps with the last records. Use one or the other on a handle.
+func (h *Handle) Borrow(ctx context.Context, limit int) (loan Loan, err error) {
+	start := h.client.begin()
+	f, ok := h.file.(*streamFile)
+	if err = h.usable(ok && reads(h.flag), 0); err == nil {
+		loan, err = f.borrow(ctx, limit)
+	}
+	if err == io.EOF { //nolint:errorlint // the end of a file is this very value
+		_ = h.client.end(OpRead, h.at.path, h.at, start, nil)
+		return loan, err
+	}
+	return loan, h.client.end(OpRead, h.at.path, h.at, start, err)
+}
+
+func (f *streamFile) borrow(ctx context.Context, limit int) (Loan, error) {
+	if err := f.reading.take(ctx); err != nil {
+		return Loan{}, err
+	}
+	defer f.reading.give()
+	first, err := f.next(ctx)
+	if err != nil || f.mode == followView {
+		return Loan{Data: first.Data}, err
+	}
+	loan, count := Loan{Data: first.Data, from: f, first: first}, math.MaxInt
+	if f.mode == takeView {
+		count = f.budget
+	}
+	// What a cluster keeps is not at hand.
+	if local, ok := f.queue.records.(*localQueue); ok && count > 0 {
+		var room [64][]byte
+		records := local.TryTakeMany(append(room[:0], first.Data), count, int64(limit-len(first.Data)))
+		if count -= len(records) - 1; len(records) > 1 {
+			loan.Data = bytes.Join(records, nil)
+		}
+	}
+	if f.mode == takeView {
+		if f.budget = count; count == 0 {
+			err = io.EOF
+		}
+	}
+	return loan, err
 }
 
 // Restore gives a stream back records that were read from this handle before its

@@ -3,6 +3,7 @@ package vfs
 import (
 	"bytes"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/skills-fs/skills-fs/eventbus"
@@ -35,10 +36,7 @@ func (q *localQueue) TryTake(_ context.Context, n int) (taken Taken, _ error) {
 		taken.Data, _ = q.Buffer.TryTake()
 		return taken, nil
 	}
-	for range n {
-		record, _ := q.Buffer.TryTake()
-		taken.Data = append(taken.Data, record...)
-	}
+	taken.Data = bytes.Join(q.TryTakeMany(nil, n, math.MaxInt64), nil)
 	return taken, nil
 }
 

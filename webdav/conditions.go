@@ -30,11 +30,11 @@ func (q *request) precondition(r *resource) error {
 	etag := r.etag()
 	namesTag := strings.Contains(q.header("If-Match")+q.header("If-None-Match")+q.header("If"), `"`)
 	if namesTag && r.info.Content == vfs.ContentSnapshot && !r.isDir() {
-		content, err := q.client.View(q.ctx, r.path)
+		loaded, err := q.client.Load(q.ctx, r.path)
 		if err != nil {
 			return err
 		}
-		etag = contentETag(content)
+		etag = digestETag(loaded.Digest)
 	}
 	return q.check(r, etag)
 }

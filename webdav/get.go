@@ -24,14 +24,24 @@ func (q *request) get() error {
 
 func (q *request) read() (err error) {
 	r := resource{path: q.path}
-	r.info, err = q.client.Stat(q.ctx, q.path)
+	if q.r.Method == http.MethodHead || q.slash { // neither may read an API file
+		r.info, err = q.client.Stat(q.ctx, q.path)
+		if err = q.found(&r, err); err != nil {
+			return err
+		}
+		if !r.isDir() && !r.exact() {
+			return q.headUnread(&r)
+		}
+	}
+	loaded, err := q.client.Load(q.ctx, q.path)
+	r.info = loaded.Info
 	switch err = q.found(&r, err); {
 	case err != nil:
 		return err
 	case r.isDir():
 		return q.index()
-	case q.r.Method == http.MethodHead && !r.exact():
-		return q.headUnread(&r)
+	case loaded.Whole:
+		return q.sendWhole(&r, &loaded)
 	}
 	file, err := q.client.Open(q.ctx, q.path, os.O_RDONLY, 0)
 	if err != nil {
@@ -39,35 +49,17 @@ func (q *request) read() (err error) {
 	}
 	defer file.Abort()
 	// The name may have been replaced, and the headers must describe what is sent.
-	if r.info, err = file.Stat(); err != nil {
+	switch r.info, err = file.Stat(); {
+	case err != nil:
 		return err
-	}
-	if r.info.Content == vfs.ContentFlow {
-		if q.r.Method == http.MethodHead {
-			return q.headUnread(&r)
-		}
-		return q.stream(&r, file)
-	}
-	content, whole := file.Snapshot()
-	etag := r.etag()
-	if etag == "" {
-		etag = contentETag(content)
-	}
-	q.w.Header()["Etag"] = []string{etag}
-	if err := q.check(&r, etag); err != nil {
-		return err
-	}
-	if !whole {
+	case r.info.Content == vfs.ContentStored:
 		return q.sendStored(&r, file)
+	case r.info.Content != vfs.ContentFlow:
+		return q.read()
+	case q.r.Method == http.MethodHead:
+		return q.headUnread(&r)
 	}
-	file.Abort() // a slow client need not hold a handle
-	q.describeBody(typeOf(q.path, content))
-	if q.header("Range") != "" {
-		return q.sendRanges(&r, bytes.NewReader(content))
-	}
-	q.describeExact(&r)
-	q.send(content)
-	return nil
+	return q.stream(&r, file)
 }
 
 // headUnread answers HEAD for a file that only reading would tell more about.
@@ -85,11 +77,32 @@ func (q *request) headUnread(r *resource) error {
 	return nil
 }
 
-func (q *request) describeExact(r *resource) {
+func (q *request) sendWhole(r *resource, loaded *vfs.Loaded) error {
+	var about *representation
 	if r.exact() {
-		values := [...]string{r.info.ModTime.UTC().Format(http.TimeFormat), "bytes"}
-		q.w.Header()["Last-Modified"], q.w.Header()["Accept-Ranges"] = values[0:1:1], values[1:2:2]
+		about = q.representations.of(r, loaded.Data)
+	} else {
+		about = &representation{etag: digestETag(loaded.Digest), mediaType: typeOf(q.path, loaded.Data)}
 	}
+	return q.sendAs(about, r, loaded.Data)
+}
+
+func (q *request) sendAs(about *representation, r *resource, content []byte) error {
+	// One array serves them all, and the capacities keep an append from spilling over.
+	values, header := [...]string{about.etag, about.modified, "bytes"}, q.w.Header()
+	header["Etag"] = values[0:1:1]
+	if err := q.check(r, about.etag); err != nil {
+		return err
+	}
+	q.describeBody(about.mediaType)
+	if q.header("Range") != "" {
+		return q.sendRanges(r, bytes.NewReader(content))
+	}
+	if r.exact() {
+		header["Last-Modified"], header["Accept-Ranges"] = values[1:2:2], values[2:3:3]
+	}
+	q.send(content)
+	return nil
 }
 
 func (q *request) send(content []byte) {
@@ -97,13 +110,25 @@ func (q *request) send(content []byte) {
 	_, _ = q.w.Write(content) // a client that has left cannot be told
 }
 
+// smallFile is the size up to which a stored file is read at once.
+const smallFile = 4 << 10
+
 func (q *request) sendStored(r *resource, file *vfs.Handle) error {
-	start := make([]byte, min(r.info.Size, 512))
-	n, err := file.ReadAt(q.ctx, start, 0)
+	buffer := copyBuffers.Get().(*[32 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	n, err := file.ReadAt(q.ctx, buffer[:min(r.info.Size, smallFile)], 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	q.describeBody(typeOf(q.path, start[:n]))
+	about := describe(r, buffer[:n])
+	if int64(n) == r.info.Size {
+		return q.sendAs(&about, r, buffer[:n])
+	}
+	q.w.Header()["Etag"] = []string{about.etag}
+	if err := q.check(r, about.etag); err != nil {
+		return err
+	}
+	q.describeBody(about.mediaType)
 	return q.sendRanges(r, file.IO(q.ctx))
 }
 

@@ -147,3 +147,13 @@ func TestPathSpellingsAndPrefix(t *testing.T) {
 	assert.Equal(t, []string{"/my%20dav/dir/", "/my%20dav/dir/..foo"}, s.list("/my%20dav/dir", "1"))
 	assert.Equal(t, "1, 2", s.do("OPTIONS", "/", "").header.Get("DAV"))
 }
+
+func TestHeadersOfABlobFollowItsNameAndItsReload(t *testing.T) {
+	s := newSite(t, blob("/pages/:name", "words"))
+	first := s.do("GET", "/pages/a.html", "").is(200).header
+	assert.Equal(t, "text/html; charset=utf-8", first.Get("Content-Type"))
+	assert.Equal(t, "application/json", s.do("GET", "/pages/a.json", "").header.Get("Content-Type"))
+	assert.Equal(t, first, s.do("GET", "/pages/a.html", "").header)
+	require.NoError(t, s.fs.Reload(vfs.Tree{Mounts: []vfs.MountEntry{blob("/pages/:name", "other")}}))
+	assert.Equal(t, "other", s.do("GET", "/pages/a.html", "", "If-None-Match", first.Get("Etag")).is(200).body)
+}

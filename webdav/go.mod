@@ -13,10 +13,10 @@ replace github.com/skills-fs/skills-fs/ringbuf => ../ringbuf
 replace github.com/skills-fs/skills-fs/vfs => ../vfs
 
 require (
-	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/emersion/go-webdav v0.8.0
 	github.com/skills-fs/skills-fs/vfs v0.1.0
 	github.com/stretchr/testify v1.12.1
+	github.com/zeebo/xxh3 v1.2.1
 	go.uber.org/goleak v1.3.0
 	golang.org/x/net v0.65.0
 	pgregory.net/rapid v1.3.0

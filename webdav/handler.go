@@ -37,6 +37,8 @@ type Handler struct {
 	props    *propStore
 	listings *listingCache
 	recent   recentActions
+
+	representations representations
 	// commits makes the check of a condition and the change that it allows one step.
 	commits *flock.Table[string]
 

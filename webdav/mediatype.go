@@ -30,7 +30,7 @@ func (q *request) describeBody(mediaType string) {
 	header["Content-Type"] = values[0:1:1]
 	header["X-Content-Type-Options"] = values[2:3:3]
 	header["Cache-Control"] = values[3:4:4]
-	if mediaType != jsonType { // which, unsniffed, is never a page
+	if mediaType != jsonType && mediaType != textType { // which, unsniffed, are never pages
 		header["Content-Security-Policy"] = values[1:2:2]
 	}
 }

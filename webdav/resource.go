@@ -8,7 +8,7 @@ import (
 	"path"
 	"syscall"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/skills-fs/skills-fs/vfs"
 )
@@ -90,12 +90,12 @@ func appendETag(b []byte, info *vfs.Info) []byte {
 	for i, n := range [...]uint64{info.Mount, info.ID, uint64(info.Size), uint64(info.ModTime.UnixNano()), uint64(info.ChangeTime.UnixNano())} {
 		binary.LittleEndian.PutUint64(state[8*i:], n)
 	}
-	return appendDigest(b, state[:])
+	return appendDigest(b, xxh3.Hash(state[:]))
 }
 
-func appendDigest(b, content []byte) []byte {
+func appendDigest(b []byte, digest uint64) []byte {
 	var sum [8]byte
-	binary.BigEndian.PutUint64(sum[:], xxhash.Sum64(content))
+	binary.BigEndian.PutUint64(sum[:], digest)
 	return append(hex.AppendEncode(append(b, '"'), sum[:]), '"')
 }
 
@@ -107,4 +107,4 @@ func (r *resource) etag() string {
 	return string(appendETag(make([]byte, 0, 18), &r.info))
 }
 
-func contentETag(content []byte) string { return string(appendDigest(make([]byte, 0, 18), content)) }
+func digestETag(digest uint64) string { return string(appendDigest(make([]byte, 0, 18), digest)) }

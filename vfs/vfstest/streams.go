@@ -20,7 +20,8 @@ func TestStreams(ctx context.Context, hosts Hosts) error {
 	return hosts.run(ctx, "/vfstest-streams", []pairCheck{
 		{"take", checkTake}, {"one-record", checkOneRecord}, {"pieces", checkPieces}, {"return", checkReturn},
 		{"wait", checkWait}, {"follow", checkFollow}, {"block", checkBlock}, {"drop", checkDrop}, {"error", checkError},
-		{"loan", checkLoan}, {"too-large", checkTooLarge}, {"unmount", checkUnmount}, {"exactly-one", checkExactlyOneReader},
+		{"loan", checkLoan}, {"batches", checkBatches},
+		{"too-large", checkTooLarge}, {"unmount", checkUnmount}, {"exactly-one", checkExactlyOneReader},
 	})
 }
 
@@ -133,6 +134,32 @@ func checkLoan(p *pair) {
 	p.ok(h.Restore(p.ctx, []byte("one\ntw")))
 	h.Abort()
 	p.gives("q", "one\n")
+}
+
+func checkBatches(p *pair) {
+	p.stream(0, "")
+	want := "one\ntwo\nthree\na record that is longer than a batch\nfive\n"
+	p.write("q", want)
+	h := p.other.open("q.wait", os.O_RDONLY)
+	loan, err := h.Borrow(p.ctx, 10)
+	p.ok(err)
+	loan.Settle(false)
+	h.Abort()
+
+	h = p.open("q", os.O_RDONLY)
+	defer h.Abort()
+	var got string
+	for ended := false; !ended; {
+		loan, err := h.Borrow(p.ctx, 10)
+		if ended = errors.Is(err, io.EOF); !ended {
+			p.ok(err)
+		}
+		p.equal("a batch that is within its limit, or one record", len(loan.Data) <= 10 || strings.Count(string(loan.Data), "\n") == 1, true)
+		got += string(loan.Data)
+		loan.Settle(true)
+		p.write("q", "late\n")
+	}
+	p.equal("what was there when the view was first read", got, want)
 }
 
 func checkWait(p *pair) {
