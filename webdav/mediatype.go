@@ -48,14 +48,14 @@ func typeOf(name string, content []byte) string {
 	if named := typeByName(name); named != "" {
 		return named
 	}
-	// Validating a large result would cost more than sending it.
+	// Validating or sniffing more of a result would cost as much as sending it.
 	const probe = 128
 	if text := bytes.TrimSpace(content); len(text) > 0 && (text[0] == '{' || text[0] == '[') {
 		if len(text) <= probe && json.Valid(text) || len(text) > probe && looksJSON(text) {
 			return jsonType
 		}
 	}
-	return http.DetectContentType(content)
+	return http.DetectContentType(content[:min(len(content), probe)])
 }
 
 func looksJSON(text []byte) bool {
