@@ -16,8 +16,8 @@ type claim struct {
 	name, password string
 }
 
-func claimOf(r *http.Request) claim {
-	c := claim{local: isLoopbackPeer(r.RemoteAddr) && isLoopbackHost(r.Host) && !isForwarded(r.Header)}
+func claimOf(r *http.Request, loopbackPeer bool) claim {
+	c := claim{local: loopbackPeer && isLoopbackHost(r.Host) && !isForwarded(r.Header)}
 	switch scheme, token, _ := strings.Cut(header(r, "Authorization"), " "); {
 	case scheme == "":
 		c.password = subprotocolToken(r)

@@ -16,6 +16,7 @@ type conn struct {
 	net.Conn
 	server        *Server
 	excess        bool
+	loopback      bool // its peer is
 	reads, writes deadline
 	stop          context.CancelCauseFunc // ends the context of its requests
 	spent, closed atomic.Bool

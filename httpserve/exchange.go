@@ -58,10 +58,12 @@ func (e *exchanges) all() []*exchange {
 
 func (s *Server) begin(w http.ResponseWriter, r *http.Request) (*exchange, context.Context) {
 	ctx := r.Context()
-	x := &exchange{ResponseWriter: w, server: s, conn: s.connOf(ctx), claim: claimOf(r), method: r.Method, path: r.URL.Path, peer: r.RemoteAddr}
+	x := &exchange{ResponseWriter: w, server: s, conn: s.connOf(ctx), method: r.Method, path: r.URL.Path, peer: r.RemoteAddr}
 	if x.conn != nil {
+		x.claim = claimOf(r, x.conn.loopback)
 		x.stop = x.conn.stop // it has one request at a time, which so needs no context of its own
 	} else {
+		x.claim = claimOf(r, isLoopbackPeer(r.RemoteAddr))
 		ctx, x.stop = context.WithCancelCause(ctx)
 	}
 	if r.ContentLength != 0 {

@@ -21,7 +21,7 @@ func (l listener) Accept() (net.Conn, error) {
 		s := l.server
 		s.opts.Metrics.connections.Inc()
 		over := s.connections.Add(1) - int64(s.opts.MaxConnections)
-		c := &conn{Conn: accepted, server: s, excess: over > 0}
+		c := &conn{Conn: accepted, server: s, excess: over > 0, loopback: isLoopbackPeer(accepted.RemoteAddr().String())}
 		c.reads.tell, c.writes.tell = accepted.SetReadDeadline, accepted.SetWriteDeadline
 		if over <= maxExcess {
 			return c, nil
