@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"sync"
 	"syscall"
 )
 
@@ -37,21 +38,29 @@ func (f *actionFile) acceptWhole(in content) error {
 	if err := f.accept(in.data); err != nil {
 		return err
 	}
-	// Most payloads are small, and io.Copy would make 32 KiB of garbage for each.
-	for buf := []byte(nil); in.from != nil; {
-		if buf == nil || len(buf) < 256<<10 && f.accepted >= int64(len(buf)) {
-			buf = make([]byte, max(512, 4*len(buf)))
+	if in.from != nil {
+		if err := f.acceptFrom(in.from); err != nil {
+			return err
 		}
-		n, err := in.from.Read(buf)
+	}
+	return f.enqueue(f.framer.finish())
+}
+
+var readBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+func (f *actionFile) acceptFrom(r io.Reader) error {
+	buf := readBuffers.Get().(*[64 << 10]byte)
+	defer readBuffers.Put(buf)
+	for {
+		n, err := r.Read(buf[:])
 		if refused := f.accept(buf[:n]); refused != nil {
 			return refused
 		}
 		if err == io.EOF {
-			break
+			return nil
 		}
 		if err != nil {
 			return f.refuse(Errorf(syscall.EIO, "the payload was cut short (%w); nothing was sent", err))
 		}
 	}
-	return f.enqueue(f.framer.finish())
 }
