@@ -99,9 +99,9 @@ func (f *feed) connect(ctx context.Context) (delivered bool, err error) {
 			f.provider.state.outage.Store(nil)
 		}
 		line := slices.Concat(record, []byte("\n"))
-		err := f.queue.put(ctx, f.fs.Client, line)
+		err := f.queue.put(ctx, f.fs.Client, line, true)
 		for Code(err) == syscall.EHOSTDOWN && f.pause(ctx) {
-			err = f.queue.put(ctx, f.fs.Client, line)
+			err = f.queue.put(ctx, f.fs.Client, line, true)
 		}
 		// Nobody can be told to write again, and hanging up would lose more.
 		if code := Code(err); code == syscall.ENOSPC || code == syscall.EFBIG {

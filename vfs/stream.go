@@ -121,11 +121,14 @@ func (q *streamQueue) errTooLarge() error {
 	return Errorf(syscall.EFBIG, "a record is longer than the stream's capacity of %d bytes, and was not stored", q.capacity.Load())
 }
 
-// put stores one record, which it keeps.
-func (q *streamQueue) put(ctx context.Context, c Client, record []byte) error {
+// put stores one record, which it keeps. Reading the clock costs as much as the
+// rest, so not each record of a batch is timed.
+func (q *streamQueue) put(ctx context.Context, c Client, record []byte, timed bool) error {
 	switch err := q.records.Put(ctx, record); {
 	case err == nil:
-		q.changed.Store(time.Now().UnixNano())
+		if timed {
+			q.changed.Store(time.Now().UnixNano())
+		}
 		c.publish(EventWrite, q.path, false)
 		return nil
 	case errors.Is(err, ringbuf.ErrFull):

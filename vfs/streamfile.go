@@ -170,14 +170,22 @@ func (f *streamFile) writeAt(ctx context.Context, p []byte, _ int64) (n int, err
 	if Code(f.broken) == syscall.EFBIG {
 		return 0, f.broken // or the tail of that record would pass for one
 	}
+	var room []byte // records that come together are allocated together
 	for line := range bytes.Lines(p) {
 		switch {
 		case int64(len(f.partial)+len(line)) > f.queue.capacity.Load():
 			err = f.queue.errTooLarge()
 		case line[len(line)-1] != '\n':
 			f.partial = append(grown(f.partial, len(line)), line...)
+		case len(f.partial) > 0:
+			err = f.store(ctx, slices.Concat(f.partial, line), true)
 		default:
-			err = f.store(ctx, line)
+			fresh := len(room) < len(line)
+			if fresh {
+				room = make([]byte, max(len(line), min(len(p)-n, 4<<10)))
+			}
+			end := copy(room, line)
+			err, room = f.store(ctx, room[:end:end], fresh || n+end == len(p)), room[end:]
 		}
 		if err != nil {
 			break
@@ -189,8 +197,8 @@ func (f *streamFile) writeAt(ctx context.Context, p []byte, _ int64) (n int, err
 	return n, err
 }
 
-func (f *streamFile) store(ctx context.Context, end []byte) error {
-	err := f.queue.put(ctx, f.client, slices.Concat(f.partial, end))
+func (f *streamFile) store(ctx context.Context, record []byte, timed bool) error {
+	err := f.queue.put(ctx, f.client, record, timed)
 	if err == nil {
 		f.partial = nil
 		f.stored++
@@ -211,7 +219,7 @@ func (f *streamFile) commit(ctx context.Context) error {
 	if f.broken != nil {
 		return Errorf(syscall.ECANCELED, "the last record was cut short, and was not stored: %s", reasonOf(f.broken))
 	}
-	err := f.store(ctx, []byte("\n"))
+	err := f.store(ctx, slices.Concat(f.partial, []byte("\n")), true)
 	f.hasPartial.Store(err != nil)
 	return err
 }

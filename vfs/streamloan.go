@@ -141,7 +141,7 @@ func (h *Handle) Restore(ctx context.Context, records []byte) error {
 		return nil
 	}
 	for record := range bytes.Lines(records) {
-		if err := f.queue.put(ctx, f.client, record); err != nil {
+		if err := f.queue.put(ctx, f.client, record, true); err != nil {
 			return located(string(OpWrite), h.at.path, err)
 		}
 	}

@@ -110,19 +110,15 @@ func (q *request) send(content []byte) {
 	_, _ = q.w.Write(content) // a client that has left cannot be told
 }
 
-// smallFile is the size up to which a stored file is read at once.
-const smallFile = 4 << 10
-
 func (q *request) sendStored(r *resource, file *vfs.Handle) error {
-	buffer := copyBuffers.Get().(*[32 << 10]byte)
-	defer copyBuffers.Put(buffer)
-	n, err := file.ReadAt(q.ctx, buffer[:min(r.info.Size, smallFile)], 0)
+	start := make([]byte, min(r.info.Size, 4<<10))
+	n, err := file.ReadAt(q.ctx, start, 0)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	about := describe(r, buffer[:n])
+	about := describe(r, start[:n])
 	if int64(n) == r.info.Size {
-		return q.sendAs(&about, r, buffer[:n])
+		return q.sendAs(&about, r, start)
 	}
 	q.w.Header()["Etag"] = []string{about.etag}
 	if err := q.check(r, about.etag); err != nil {
@@ -167,3 +163,5 @@ func (c *failureCatcher) Write(p []byte) (int, error) {
 	}
 	return c.ResponseWriter.Write(p)
 }
+
+func (c *failureCatcher) ReadFrom(r io.Reader) (int64, error) { return copyPooled(c, r) }

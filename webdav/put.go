@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"path"
 	"strconv"
-	"sync"
 	"syscall"
 
 	"github.com/skills-fs/skills-fs/flock"
@@ -133,14 +132,8 @@ func (u *upload) Read(p []byte) (n int, err error) {
 	return n, u.ended
 }
 
-var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
-
 // WriteTo spares a backend's io.Copy a new buffer for each upload.
-func (u *upload) WriteTo(w io.Writer) (int64, error) {
-	buffer := copyBuffers.Get().(*[32 << 10]byte)
-	defer copyBuffers.Put(buffer)
-	return io.CopyBuffer(w, struct{ io.Reader }{u}, buffer[:])
-}
+func (u *upload) WriteTo(w io.Writer) (int64, error) { return copyPooled(w, u) }
 
 // claim checks for the last time, and keeps other writers out until release.
 func (u *upload) claim() (err error) {
