@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 	"syscall"
@@ -67,7 +69,7 @@ func (q *queue) publish(ctx context.Context, m *nats.Msg) error {
 	}
 	var full, inDoubt bool
 	err := q.do(ctx, func(ctx context.Context) error {
-		_, err := q.cluster.link.js.PublishMsg(ctx, m)
+		err := q.send(ctx, m)
 		if full = apiCode(err) == codeStoreFailed && strings.Contains(err.Error(), "maximum bytes exceeded"); full {
 			return nil
 		}
@@ -84,4 +86,21 @@ func (q *queue) publish(ctx context.Context, m *nats.Msg) error {
 		return vfs.Errorf(syscall.EHOSTDOWN, "the record was not stored: %s", explain(err).Message())
 	}
 	return err
+}
+
+// send is JetStream's PublishMsg, but decodes only an answer that holds an error:
+// the others tell nothing that we need.
+func (q *queue) send(ctx context.Context, m *nats.Msg) error {
+	reply, err := q.cluster.link.js.Conn().RequestMsgWithContext(ctx, m)
+	if err != nil {
+		return err
+	}
+	if bytes.Contains(reply.Data, []byte(q.name)) && !bytes.Contains(reply.Data, []byte(`"error":`)) {
+		return nil
+	}
+	var answer struct{ Error *jetstream.APIError }
+	if json.Unmarshal(reply.Data, &answer) != nil || answer.Error == nil {
+		return jetstream.ErrInvalidJSAck
+	}
+	return answer.Error
 }
