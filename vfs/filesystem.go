@@ -26,6 +26,7 @@ type FileSystem struct {
 	actions actionGate
 	member  *member
 	runners *runners
+	usages  usages
 
 	// editing orders changes of the table, and guards the fields below.
 	editing   sync.Mutex

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/skills-fs/skills-fs/skillgen"
 )
@@ -23,6 +25,35 @@ func payloadNoun(entry *MountEntry) string {
 // usage says how to write to an api file. It is what an action file reads as
 // before its caller has used it.
 func (c Client) usage(at place) []byte {
+	if c.mayWrite(at) != nil {
+		return c.writeUsage(at)
+	}
+	// All who may write get one text, but for its last sentence.
+	key, slot := usageKey{at.mount.id, at.path, c.mentionsHelp(at)}, &c.fs.usages[at.mount.id%uint64(len(c.fs.usages))]
+	last := slot.Load()
+	if last == nil || last.usageKey != key {
+		last = &keptUsage{key, slices.Clip(c.writeUsage(at))}
+		slot.Store(last)
+	}
+	return last.text
+}
+
+// usages keeps recent texts, as every open of an action file asks for one, even
+// an open that only takes its lock.
+type usages [256]atomic.Pointer[keptUsage]
+
+type keptUsage struct {
+	usageKey
+	text []byte
+}
+
+type usageKey struct {
+	mount        uint64
+	path         string
+	mentionsHelp bool
+}
+
+func (c Client) writeUsage(at place) []byte {
 	entry, form := at.mount.entry, payloadFormOf(at.mount)
 	text := fmt.Appendf(nil, "# %s\n", skillgen.Code(at.path))
 	section := func(title, body string) {
@@ -90,8 +121,13 @@ func (c Client) howToCheck(at place) string {
 	if !c.fs.config.NoSys {
 		sentences = append(sentences, "`sys/result` has your last outcome, and `sys/error` the reason for your last failure.")
 	}
-	if help := at.path + helpSuffix; entry.showsResults() && nameOf(entry.Path) == nameOf(at.path) && c.mayReadPath(at.table, help) {
-		sentences = append(sentences, "This text stays in "+skillgen.Code(help[1:])+".")
+	if c.mentionsHelp(at) {
+		sentences = append(sentences, "This text stays in "+skillgen.Code(at.path[1:]+helpSuffix)+".")
 	}
 	return strings.Join(sentences, " ")
+}
+
+func (c Client) mentionsHelp(at place) bool {
+	entry := at.mount.entry
+	return entry.showsResults() && nameOf(entry.Path) == nameOf(at.path) && c.mayReadPath(at.table, at.path+helpSuffix)
 }

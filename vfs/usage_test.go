@@ -177,3 +177,16 @@ func FuzzUsage(f *testing.F) {
 		assert.Less(t, len(guideRead(t, g.Client, "/AGENTS.md")), 4096)
 	})
 }
+
+func TestUsageFollowsThePathTheReaderAndTheMount(t *testing.T) {
+	entry := actionAt("/groups/:id/send")
+	entry.Mode = 0o644
+	r := newRig(t, entry)
+	assert.Contains(t, r.text("/groups/1/send"), "groups/1/send")
+	assert.Contains(t, r.text("/groups/2/send"), "groups/2/send")
+	assert.Contains(t, r.by(vfs.Caller{UID: 7, GID: 7}).text("/groups/2/send"), "You cannot perform")
+	assert.NotContains(t, r.text("/groups/2/send"), "You cannot perform")
+	entry.Description = "Says hello."
+	r.reload(entry)
+	assert.Contains(t, r.text("/groups/2/send"), "Says hello.")
+}
