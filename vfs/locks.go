@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/skills-fs/skills-fs/flock"
@@ -28,8 +29,10 @@ type Locker struct {
 	client Client
 	owner  LockOwner
 
-	mu   sync.Mutex
-	held map[string]string // each path as it was given, to its real path; guarded by mu
+	// Until a path is not its own real path, or in a cluster, nothing need be noted.
+	noting atomic.Bool
+	mu     sync.Mutex
+	held   map[string]string // each path as it was given, to its real path; guarded by mu
 
 	// These are set only in a cluster.
 	leased  LeasedOwner // the same as owner
@@ -60,10 +63,11 @@ func (l *Locker) Lock(ctx context.Context, path string, opts LockOptions) error 
 	if err == nil {
 		err = l.lock(ctx, at, opts)
 	}
-	if err == nil {
+	if err == nil && (path != at.subject() || l.leased != nil || l.noting.Load()) {
 		l.mu.Lock()
 		if l.held == nil {
 			l.held = map[string]string{}
+			l.noting.Store(true)
 		}
 		l.held[path] = at.subject()
 		l.mu.Unlock()
@@ -112,12 +116,17 @@ func (l *Locker) lockAcrossHosts(ctx context.Context, key string, mode flock.Mod
 
 // Unlock releases the lock on path, and reports whether it was held.
 func (l *Locker) Unlock(ctx context.Context, path string) bool {
-	l.mu.Lock()
-	key, ok := l.held[path]
-	delete(l.held, path)
-	l.mu.Unlock()
-	if ok {
-		return l.owner.Unlock(key)
+	if l.noting.Load() {
+		l.mu.Lock()
+		key, ok := l.held[path]
+		delete(l.held, path)
+		l.mu.Unlock()
+		if ok {
+			return l.owner.Unlock(key)
+		}
+	}
+	if l.owner.Unlock(path) {
+		return true
 	}
 	at, err := l.client.resolve(ctx, path, true)
 	return err == nil && l.owner.Unlock(at.subject())
