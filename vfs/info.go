@@ -58,19 +58,19 @@ func (c Client) Lstat(ctx context.Context, path string) (Info, error) {
 
 func (c Client) stat(ctx context.Context, path string, follow bool) (info Info, err error) {
 	start := c.begin()
-	at, err := c.resolve(ctx, path, follow)
-	if err == nil {
+	var at place
+	if err = c.resolveTo(ctx, &at, path, follow); err == nil {
 		at.fill(&info)
 	}
 	return info, c.end(OpStat, path, at, start, err)
 }
 
-func (at place) fill(info *Info) {
+func (at *place) fill(info *Info) {
 	m, p := at.mount, at.perms()
 	info.Name, info.Mode, info.UID, info.GID, info.Links = nameOf(at.path), p.mode, p.uid, p.gid, 1
 	info.Kind, info.Content, info.Mount = m.entry.Kind, m.content, m.id
 	info.Action = m.entry.Write != "" && m.entry.Kind == KindAPI
-	if info.Size, info.ModTime = m.node.describe(at); info.ModTime.IsZero() {
+	if info.Size, info.ModTime = m.node.describe(*at); info.ModTime.IsZero() {
 		info.ModTime = *m.since
 	}
 	info.AccessTime, info.ChangeTime = info.ModTime, info.ModTime
@@ -91,8 +91,8 @@ func (c Client) Exists(ctx context.Context, path string) (bool, error) {
 
 // RealPath returns path with every link and ".." resolved.
 func (c Client) RealPath(ctx context.Context, path string) (string, error) {
-	at, err := c.resolve(ctx, path, true)
-	if err != nil {
+	var at place
+	if err := c.resolveTo(ctx, &at, path, true); err != nil {
 		return "", located("realpath", path, err)
 	}
 	return at.path, nil

@@ -44,7 +44,8 @@ func (e Entry) IsDir() bool { return e.Type().IsDir() }
 // Info describes the entry as [Client.Lstat] would. It calls no provider and no
 // backend, so it neither waits nor fails.
 func (e Entry) Info() (info Info) {
-	e.place().fill(&info)
+	at := e.place()
+	at.fill(&info)
 	return info
 }
 

@@ -32,8 +32,8 @@ func (c Client) View(ctx context.Context, path string) ([]byte, error) {
 
 func (c Client) read(ctx context.Context, path string) (data []byte, shared bool, err error) {
 	start := c.begin()
-	at, err := c.resolve(ctx, path, true)
-	switch {
+	var at place
+	switch err = c.resolveTo(ctx, &at, path, true); {
 	case err != nil:
 	case at.perms().mode.IsDir():
 		err = errIsDir

@@ -18,7 +18,7 @@ type place struct {
 	stored *storedEntry // set in a backend's tree
 }
 
-func (at place) perms() perms {
+func (at *place) perms() perms {
 	if at.stored != nil {
 		return at.stored.perms
 	}
@@ -54,14 +54,22 @@ var (
 func is(err error, own *Error) bool { return err == error(own) } //nolint:errorlint // see above
 
 // resolve finds path, following a link in its last segment only if follow is set.
-func (c Client) resolve(ctx context.Context, path string, follow bool) (place, error) {
+func (c Client) resolve(ctx context.Context, path string, follow bool) (at place, err error) {
+	err = c.resolveTo(ctx, &at, path, follow)
+	return at, err
+}
+
+// resolveTo is for the hottest callers, as copying a place costs as much as finding it.
+func (c Client) resolveTo(ctx context.Context, at *place, path string, follow bool) (err error) {
 	t := c.fs.table.Load()
 	if !c.who.limited {
 		if m := t.fixed(path); m != nil {
-			return place{path: path, mount: m, table: t}, nil
+			at.path, at.mount, at.table = path, m, t
+			return nil
 		}
 	}
-	return c.walk(ctx, t, path, follow, new(0))
+	*at, err = c.walk(ctx, t, path, follow, new(0))
+	return err
 }
 
 // outOfSight reports whether err is for a path that is not the caller's to know of.
