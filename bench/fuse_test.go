@@ -55,8 +55,8 @@ func mounted(serve func(st *stage, dir string)) func(*stage) runner {
 	}
 }
 
-// catBuffer is the size of the reads and writes of GNU cat.
-const catBuffer = 128 << 10
+// These are the sizes of the reads and writes of GNU cat, and of the reads of ls.
+const catBuffer, lsBuffer = 128 << 10, 32 << 10
 
 // systemCalls makes those of the command for a step, without the cost of starting that.
 func systemCalls(tb testing.TB, name string, buf []byte, s step) op {
@@ -69,13 +69,7 @@ func systemCalls(tb testing.TB, name string, buf []byte, s step) op {
 			return counted(int(st.Size), err)
 		}
 	case "list": // ls -l
-		return func() ([]byte, error) {
-			entries, err := os.ReadDir(name)
-			for i := 0; err == nil && i < len(entries); i++ {
-				_, err = entries[i].Info()
-			}
-			return counted(len(entries), err)
-		}
+		return func() ([]byte, error) { return counted(listLong(name, buf[:lsBuffer])) }
 	case "read":
 		return func() ([]byte, error) { return cat(name, buf, s.Size) }
 	case "write":
@@ -112,6 +106,53 @@ func (do op) uninterrupted() op {
 		}
 		return reply, err
 	}
+}
+
+func listLong(dir string, buf []byte) (count int, err error) {
+	fd, err := syscall.Open(dir, syscall.O_RDONLY|syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return 0, err
+	}
+	defer syscall.Close(fd)
+	for {
+		n, err := syscall.Getdents(fd, buf)
+		if n <= 0 {
+			return count, err
+		}
+		_, _, names := syscall.ParseDirent(buf[:n], -1, nil)
+		for _, name := range names {
+			if err := syscall.Lstat(dir+"/"+name, new(syscall.Stat_t)); err != nil {
+				return 0, err
+			}
+		}
+		count += len(names)
+	}
+}
+
+// BenchmarkAfterAPause lists a folder as an agent does, and not hundreds of times
+// in the second for which the kernel keeps what each server has told it.
+func BenchmarkAfterAPause(b *testing.B) {
+	b.Run("list-1000/x1/FUSE", func(b *testing.B) {
+		f := called("list-1000", "go", 1, list(fmt.Sprint("/lists/", many), many))
+		f.plain = true
+		field := newStage(b).field(b, fuseFace, f, 1)
+		times := make([][]float64, len(field))
+		round := func() {
+			time.Sleep(1100 * time.Millisecond)
+			for i, c := range field {
+				start := time.Now()
+				require.NoError(b, c.run(1), c.name)
+				times[i] = append(times[i], float64(time.Since(start)))
+			}
+		}
+		for b.Loop() {
+			round()
+		}
+		for len(times[0]) < 5 {
+			round()
+		}
+		report(b, field, times)
+	})
 }
 
 // cat returns the last piece that it read.

@@ -59,6 +59,11 @@ func race(b *testing.B, field ...contender) {
 	for len(times[0]) < 3 && time.Since(began) < 100*turn {
 		round()
 	}
+	report(b, field, times)
+}
+
+// report takes each contender's time in each round.
+func report(b *testing.B, field []contender, times [][]float64) {
 	for i, c := range field[1:] {
 		ratios := times[i+1]
 		for round := range ratios {

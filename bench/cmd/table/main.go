@@ -31,7 +31,7 @@ var bindings = []string{"py", "node"}
 const rawPath = "build/bench.txt"
 
 func main() {
-	each := flag.String("time", "400ms", "how long the contenders of a row take turns")
+	each := flag.String("time", "1s", "how long the contenders of a row take turns")
 	rows := flag.String("rows", "", "run only these rows of module bench, as for go test -bench")
 	from := flag.String("from", "", "run nothing, and read the results from this file, such as "+rawPath)
 	flag.Parse()

@@ -19,6 +19,7 @@ var targets = []target{
 	{"FUSE, 32 callers", `Matrix/.*/x32/FUSE`, floor, 0.8},
 	{"FUSE `cat` of a 1 KiB blob", `Matrix/blob-1KiB/x1/FUSE`, "x-rclone", 5},
 	{"FUSE `ls -l` of 1,000 dynamic entries", `Matrix/list-1000/x1/FUSE`, "x-rclone", 1.5},
+	{"the same, after a pause", `AfterAPause/list-1000/x1/FUSE`, "x-rclone", 1.5},
 	{"FUSE, a 256 MiB host file", `Task/host-.*/FUSE`, "x-loopback", 0.8},
 	{"HTTP GET", `Matrix/(blob|api|cached)-.*/WebDAV`, floor, 0.8},
 	{"HTTP PUT and POST", `Matrix/(action|scratch|stream)-.*/WebDAV`, floor, 0.8},
