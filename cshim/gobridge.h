@@ -180,9 +180,10 @@ sfs_handle sfs_start(sfs_handle queue, sfs_handle target, const char *op, const 
 int sfs_wait(sfs_handle source, int timeout_ms, sfs_message *message);
 
 /*
- * Makes a queue. Unless it is NULL, notify is called, on any thread, when the queue
- * stops being empty: have the host take messages until sfs_wait gives 0. It must not
- * wait or call this library, and is not called once sfs_release of the queue returns.
+ * Makes a queue. Unless it is NULL, notify is called when the queue stops being empty,
+ * on any thread and perhaps within sfs_start: have the host take messages until sfs_wait
+ * gives 0. It must not wait or call this library, and is not called once sfs_release of
+ * the queue returns.
  */
 sfs_handle sfs_queue(void (*notify)(void *context), void *context);
 

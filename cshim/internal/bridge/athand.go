@@ -40,6 +40,17 @@ func atHand(c *call, op string) bool {
 	return false
 }
 
+// brief reports whether the work of a call has a small bound.
+func brief(c *call, op string) bool {
+	switch op {
+	case "stat", "lstat", "exists", "readlink", "realpath", "mkdir":
+		return true
+	case "write":
+		return len(c.data) <= 64<<10
+	}
+	return false
+}
+
 // mountAtHand finds the mount that a call's path leads to, or else its folder's.
 func (f *filesystem) mountAtHand(args []byte) (*vfs.MountEntry, bool) {
 	var a at

@@ -60,8 +60,9 @@ func Start(queueID, target Handle, op string, args, data []byte) Handle {
 		return 0
 	}
 	c.id = id
-	// Its caller is about to wait, and waking two threads takes longer than the work.
-	if c.private && atHand(c, op) {
+	// Waking two threads takes longer than the work. A caller with a queue may have
+	// an event loop to get back to, so only what is brief holds that up.
+	if (c.private || brief(c, op)) && atHand(c, op) {
 		c.run(op, perform)
 	} else {
 		go c.run(op, perform)
