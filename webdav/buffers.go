@@ -6,7 +6,7 @@ import (
 )
 
 // copyBuffer is larger than that of io.Copy, as each piece costs a system call.
-type copyBuffer [256 << 10]byte
+type copyBuffer [128 << 10]byte
 
 var copyBuffers = sync.Pool{New: func() any { return new(copyBuffer) }}
 
