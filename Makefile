@@ -29,7 +29,7 @@ soak:
 ci: lint tidy-check cross coverage race try-release
 
 lint:
-	GOGC=300 golangci-lint run $(MODULES:%=./%/...)
+	GOGC=300 GOLANGCI_LINT_CACHE=$(CURDIR)/build/lint golangci-lint run $(MODULES:%=./%/...)
 	ruff check .
 	ruff format --check .
 	cd py && mypy

@@ -73,7 +73,7 @@ func (q *queue) publish(ctx context.Context, m *nats.Msg) error {
 		if full = apiCode(err) == codeStoreFailed && strings.Contains(err.Error(), "maximum bytes exceeded"); full {
 			return nil
 		}
-		inDoubt = inDoubt || err != nil && passing(err) && !errors.Is(err, nats.ErrReconnectBufExceeded)
+		inDoubt = inDoubt || err != nil && passing(err) && !errors.Is(err, nats.ErrReconnectBufExceeded) && !errors.Is(err, nats.ErrNoResponders)
 		return err
 	})
 	switch {

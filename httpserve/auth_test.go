@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net"
+	"io"
 	"net/http"
 	"strings"
 	"syscall"
@@ -225,5 +226,21 @@ func TestAResponseThatAReloadEndsTakesItsConnectionAlong(t *testing.T) {
 		follower.whole()
 		follower.awaitClose()
 		assert.Equal(t, 200, idle.send("GET /", asAnn).status())
+	})
+}
+
+func TestARequestPipelinedBehindOneThatWasEndedIsNotServed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			assert.Equal(t, "/follow", r.URL.Path)
+			assert.NoError(t, http.NewResponseController(w).Flush())
+			<-r.Context().Done()
+		}), httpserve.Options{}, users...)
+		p := s.listen().dial().send("GET /follow", asBob, "", "GET /next HTTP/1.1", "Host: localhost", asAnn)
+		time.AfterFunc(time.Second, func() { s.reload(users[0]) })
+		p.whole()
+		rest, err := io.ReadAll(p.in)
+		assert.NoError(t, err)
+		assert.Empty(t, rest)
 	})
 }

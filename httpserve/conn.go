@@ -20,7 +20,8 @@ type conn struct {
 	reads, writes deadline
 	stop          context.CancelCauseFunc // ends the context of its requests
 	spent, closed atomic.Bool
-	timed         atomic.Bool // its user has set a write deadline, which then rules
+	unsent        atomic.Int64 // the bytes that a write which timed out has left
+	timed         atomic.Bool  // its user has set a write deadline, which then rules
 }
 
 type connKey struct{}
@@ -57,7 +58,11 @@ func (c *conn) Write(p []byte) (written int, err error) {
 		}
 		n, err := c.Conn.Write(p[written:])
 		written += n
-		if err == nil || !errors.Is(err, os.ErrDeadlineExceeded) || c.timed.Load() || earned(n) < stall {
+		if err == nil || !errors.Is(err, os.ErrDeadlineExceeded) {
+			return written, err
+		}
+		if c.timed.Load() || earned(n) < stall {
+			c.unsent.Store(int64(len(p) - written))
 			return written, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"io"
 	"maps"
+	"math"
 	"net"
 	"net/http"
 	"slices"
@@ -157,6 +158,20 @@ func (x *exchange) FlushError() error {
 		x.cancel(errStopping)
 	}
 	return http.NewResponseController(x.ResponseWriter).Flush()
+}
+
+// Unsent is for a handler that has to know what a client may have got of a flush
+// that failed. For one of up to 4 KiB, it gives how many bytes at its end, framing
+// included, can never be read. Under another server that is not known.
+func (x *exchange) Unsent() (n int, known bool) {
+	if x.conn == nil {
+		return 0, false
+	}
+	// A client that has gone has none of it, and a part of a TLS record is of no use.
+	if n = int(x.conn.unsent.Load()); n == 0 || x.server.certificate != nil {
+		n = math.MaxInt
+	}
+	return n, true
 }
 
 func (x *exchange) Hijack() (net.Conn, *bufio.ReadWriter, error) {

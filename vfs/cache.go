@@ -91,6 +91,9 @@ func (c *cache) get(at place, p *provider) (answer, bool) {
 // fill loads an answer and keeps it for ttl. Concurrent misses share one load,
 // which goes on if they leave; a miss after an action never joins an older one.
 func (c *cache) fill(ctx context.Context, at place, p *provider, ttl time.Duration, load func(context.Context) (answer, error)) (answer, error) {
+	if err := mayWait(ctx); err != nil {
+		return answer{}, err
+	}
 	generation := p.state.generation.Load()
 	flight := c.flights.DoChan(fmt.Sprintf("%d %d %s", at.mount.id, generation, at.path), func() (any, error) {
 		if a, ok := c.get(at, p); ok {

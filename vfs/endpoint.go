@@ -133,6 +133,9 @@ func (e *endpoint) judge(ctx context.Context, req Request, data []byte, err erro
 
 // fetch makes a call that has no effect, so it is dropped if its reader leaves.
 func (e *endpoint) fetch(ctx context.Context, c Client, at place, intent Intent) ([]byte, error) {
+	if err := mayWait(ctx); err != nil {
+		return nil, err
+	}
 	req := Request{Action: at.mount.entry.Read, Params: pathParams(at), Intent: intent}
 	running, err := e.start(ctx, c, at, req, nil)
 	if err != nil {

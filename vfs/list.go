@@ -76,8 +76,11 @@ func (c Client) readDir(ctx context.Context, at place) ([]Entry, error) {
 		return nil, err
 	}
 	cursor := at.cursor()
-	entries, bound := c.mountsIn(ctx, &at, &cursor), cursor.StepParam()
-	unsorted := len(entries)
+	entries, err := c.mountsIn(ctx, &at, &cursor)
+	if err != nil {
+		return nil, err
+	}
+	bound, unsorted := cursor.StepParam(), len(entries)
 	add := func(item listed) {
 		if next := cursor.StepFixed(item.name); next.Valid() || c.generates(at, &cursor, item.name) {
 			return
@@ -128,7 +131,7 @@ func sortFront(entries []Entry, n int) {
 }
 
 // mountsIn returns the part of a listing that the table alone gives.
-func (c Client) mountsIn(ctx context.Context, dir *place, cursor *radix.Cursor[*mount]) (entries []Entry) {
+func (c Client) mountsIn(ctx context.Context, dir *place, cursor *radix.Cursor[*mount]) (entries []Entry, _ error) {
 	for name := range cursor.Children() {
 		next := advance(cursor, name, false)
 		entry := Entry{Name: name, folder: dir, mount: dir.table.at(&next)}
@@ -139,6 +142,8 @@ func (c Client) mountsIn(ctx context.Context, dir *place, cursor *radix.Cursor[*
 		if _, isStored := entry.mount.node.(*stored); isStored {
 			if root, err := entry.place().entered(ctx); err == nil {
 				entry.stored = &root.stored.Info
+			} else if is(err, errWouldWait) {
+				return nil, err
 			}
 		}
 		entries = append(entries, entry)
@@ -146,7 +151,7 @@ func (c Client) mountsIn(ctx context.Context, dir *place, cursor *radix.Cursor[*
 	if c.guided(*dir, cursor) {
 		entries = append(entries, Entry{Name: guideName, folder: dir, mount: dir.table.guide})
 	}
-	return entries
+	return entries, nil
 }
 
 // Walk yields everything below a folder, each folder before its content, as it

@@ -1,7 +1,9 @@
 package vfs
 
 import (
+	"cmp"
 	"context"
+	"os"
 
 	"github.com/zeebo/xxh3"
 )
@@ -38,7 +40,7 @@ func (c Client) Load(ctx context.Context, path string) (l Loaded, err error) {
 }
 
 func (c Client) load(ctx context.Context, at place, l *Loaded) (err error) {
-	if err = c.mayRead(at); err != nil {
+	if err = cmp.Or(c.mayRead(at), mayWaitFor(ctx, &at, os.O_RDONLY)); err != nil {
 		return err
 	}
 	if d, ok := at.mount.node.(digester); ok {

@@ -73,6 +73,9 @@ func (c Client) end(op Op, path string, at place, start time.Time, err error) er
 }
 
 func (c Client) report(op Op, path string, at place, start time.Time, cause error) error {
+	if is(cause, errWouldWait) {
+		return cause
+	}
 	err := located(string(op), path, cause)
 	report := Operation{Op: op, Path: path, Err: err}
 	if err != nil {

@@ -39,6 +39,9 @@ func (c Client) read(ctx context.Context, path string) (data []byte, shared bool
 		err = errIsDir
 	default:
 		if err = c.mayRead(at); err == nil {
+			err = mayWaitFor(ctx, &at, os.O_RDONLY)
+		}
+		if err == nil {
 			data, err = at.mount.node.(viewer).view(ctx, c, at)
 		}
 	}

@@ -77,6 +77,12 @@ func outOfSight(err error) bool { return is(err, errHidden) || is(err, errUnseen
 
 // walk counts the links that it follows in links.
 func (c Client) walk(ctx context.Context, t *table, path string, follow bool, links *int) (place, error) {
+	// A profile's checks look at other paths, and take a failure there for an answer.
+	if c.who.limited {
+		if err := mayWait(ctx); err != nil {
+			return place{}, err
+		}
+	}
 	limits := &c.fs.config.Limits
 	wantDir := false
 	for {

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,6 +69,18 @@ func bytesPerMount(t testing.TB, n int) float64 {
 }
 
 func TestAMountTakesUnderOneKiB(t *testing.T) { assert.Less(t, bytesPerMount(t, 10_000), 1024.0) }
+
+func TestWritesThatAreCutShortLeaveAFullStreamItsSize(t *testing.T) {
+	const capacity, record = 64 << 10, "twenty bytes of text\n"
+	r := newRig(t, mountEntry{Path: "/q", Kind: vfs.KindStream, Capacity: capacity, Backpressure: vfs.BackpressureError})
+	r.fails(syscall.ENOSPC, r.put("/q", strings.Repeat(record, capacity)))
+	before, reader, many := heapInUse(), r.reader("/q.wait"), strings.Repeat(record, 250)
+	for range capacity / len(record) {
+		require.NoError(t, storedErr(pull(bg, reader)))
+		r.fails(syscall.ENOSPC, r.put("/q", many))
+	}
+	assert.Less(t, heapInUse()-before, int64(8*capacity))
+}
 
 func longListing(n int) []byte {
 	listing := []byte("[")

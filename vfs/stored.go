@@ -157,6 +157,11 @@ func (s *stored) entryOf(path string, info storage.Info, parent perms) *storedEn
 }
 
 func (s *stored) root(ctx context.Context, at place) (place, error) {
+	if s.entry.Kind != KindMemory {
+		if err := mayWait(ctx); err != nil {
+			return place{}, err
+		}
+	}
 	info, err := s.backend.Lstat(ctx, ".")
 	if err != nil {
 		return place{}, err

@@ -127,7 +127,7 @@ func (q *streamQueue) put(ctx context.Context, c Client, record []byte, timed bo
 	switch err := q.records.Put(ctx, record); {
 	case err == nil:
 		if timed {
-			q.changed.Store(time.Now().UnixNano())
+			q.touch()
 		}
 		c.publish(EventWrite, q.path, false)
 		return nil
@@ -141,6 +141,8 @@ func (q *streamQueue) put(ctx context.Context, c Client, record []byte, timed bo
 		return err
 	}
 }
+
+func (q *streamQueue) touch() { q.changed.Store(time.Now().UnixNano()) }
 
 func (q *streamQueue) lastChange() (changed time.Time) {
 	if nanos := q.changed.Load(); nanos != 0 {

@@ -170,7 +170,10 @@ func (f *streamFile) writeAt(ctx context.Context, p []byte, _ int64) (n int, err
 	if Code(f.broken) == syscall.EFBIG {
 		return 0, f.broken // or the tail of that record would pass for one
 	}
-	var room []byte // records that come together are allocated together
+	// Records that come together are allocated together, but never further ahead than
+	// this write has got: one that stops would leave its last record holding the rest.
+	var room []byte
+	timed := true
 	for line := range bytes.Lines(p) {
 		switch {
 		case int64(len(f.partial)+len(line)) > f.queue.capacity.Load():
@@ -180,17 +183,19 @@ func (f *streamFile) writeAt(ctx context.Context, p []byte, _ int64) (n int, err
 		case len(f.partial) > 0:
 			err = f.store(ctx, slices.Concat(f.partial, line), true)
 		default:
-			fresh := len(room) < len(line)
-			if fresh {
-				room = make([]byte, max(len(line), min(len(p)-n, 4<<10)))
+			if timed = len(room) < len(line); timed {
+				room = make([]byte, max(len(line), min(len(p)-n, n, 4<<10)))
 			}
 			end := copy(room, line)
-			err, room = f.store(ctx, room[:end:end], fresh || n+end == len(p)), room[end:]
+			err, room = f.store(ctx, room[:end:end], timed), room[end:]
 		}
 		if err != nil {
 			break
 		}
 		n += len(line)
+	}
+	if !timed {
+		f.queue.touch()
 	}
 	f.broken = err
 	f.hasPartial.Store(len(f.partial) > 0)

@@ -99,6 +99,9 @@ func (c Client) admit(ctx context.Context, path string, flag int) (place, error)
 	if err == nil && (writes(flag) || flag&os.O_TRUNC != 0) {
 		err = c.mayWrite(at)
 	}
+	if err == nil {
+		err = mayWaitFor(ctx, &at, flag)
+	}
 	return at, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -146,6 +147,12 @@ func TestPathSpellingsAndPrefix(t *testing.T) {
 	}
 	assert.Equal(t, []string{"/my%20dav/dir/", "/my%20dav/dir/..foo"}, s.list("/my%20dav/dir", "1"))
 	assert.Equal(t, "1, 2", s.do("OPTIONS", "/", "").header.Get("DAV"))
+}
+
+func TestAFileThatOnlyStartsAsTextIsNotText(t *testing.T) {
+	s := newSite(t)
+	s.write("/mem/f", strings.Repeat("a", 400)+"\x00\x01")
+	assert.Equal(t, "application/octet-stream", s.do("GET", "/mem/f", "").header.Get("Content-Type"))
 }
 
 func TestHeadersOfABlobFollowItsNameAndItsReload(t *testing.T) {

@@ -48,14 +48,17 @@ func typeOf(name string, content []byte) string {
 	if named := typeByName(name); named != "" {
 		return named
 	}
-	// Validating or sniffing more of a result would cost as much as sending it.
+	// Validating a large result would cost more than sending it.
 	const probe = 128
 	if text := bytes.TrimSpace(content); len(text) > 0 && (text[0] == '{' || text[0] == '[') {
 		if len(text) <= probe && json.Valid(text) || len(text) > probe && looksJSON(text) {
 			return jsonType
 		}
+		if bytes.HasPrefix(text, []byte(`{"`)) { // such as JSON lines
+			content = content[:min(len(content), probe)]
+		}
 	}
-	return http.DetectContentType(content[:min(len(content), probe)])
+	return http.DetectContentType(content)
 }
 
 func looksJSON(text []byte) bool {

@@ -19,10 +19,19 @@ const (
 	// one write, and a client cannot read a part of it and then make the rest fail.
 	batchBytes = 3 << 10
 	pieceBytes = 32 << 10
-	// A client that has stopped reading is cut off after deliveryTimeout. But it may
-	// have whole records of a batch, which must not go back while it can still read them.
-	deliveryTimeout, batchTimeout = 30 * time.Second, 365 * 24 * time.Hour
+	// deliveryTimeout is how long a client that has stopped reading can keep
+	// records from the other readers.
+	deliveryTimeout = 30 * time.Second
 )
+
+// unsent asks how much of a failed flush has not left, which httpserve can tell.
+// Without it records go one at a time: a batch that went back might have been read in part.
+func (q *request) unsent() (n int, known bool) {
+	if w, ok := q.w.(interface{ Unsent() (int, bool) }); ok {
+		return w.Unsent()
+	}
+	return 0, false
+}
 
 // stream sends the records as they come. Those that cannot be sent go back.
 func (q *request) stream(r *resource, file *vfs.Handle) error {
@@ -44,12 +53,16 @@ func (q *request) stream(r *resource, file *vfs.Handle) error {
 		defer context.AfterFunc(q.open, cancel)()
 		header.Set("X-Accel-Buffering", "no")
 		// With the headers a follower knows that it will miss nothing from here on.
-		if q.deliver(nil, deliveryTimeout) != nil {
+		if q.deliver(nil) != nil {
 			return nil
 		}
 	}
+	limit := 0
+	if _, known := q.unsent(); known {
+		limit = batchBytes
+	}
 	for ; ; started = true {
-		loan, err := file.Borrow(ctx, batchBytes)
+		loan, err := file.Borrow(ctx, limit)
 		last := errors.Is(err, io.EOF)
 		switch {
 		case err == nil:
@@ -63,29 +76,51 @@ func (q *request) stream(r *resource, file *vfs.Handle) error {
 		default:
 			panic(http.ErrAbortHandler) // or missed records would look like the end
 		}
-		sent := q.ctx.Err() == nil && q.deliverRecords(loan.Data) == nil
-		if loan.Settle(sent); last || !sent {
+		if err := q.ctx.Err(); err != nil {
+			if loan.Settle(false); !started {
+				return err
+			}
+			return nil
+		}
+		sent, err := q.deliverRecords(loan.Data)
+		if loan.Settle(err == nil || sent > 0); err != nil && sent > 0 {
+			_ = file.Restore(q.ctx, loan.Data[sent:]) // a batch is of a local stream, which cannot refuse
+		}
+		if last || err != nil {
 			return nil
 		}
 	}
 }
 
-func (q *request) deliverRecords(records []byte) error {
-	if bytes.IndexByte(records, '\n') < len(records)-1 {
-		return q.deliver(records, batchTimeout)
-	}
+// deliverRecords returns the length of the records that the client can have whole.
+func (q *request) deliverRecords(records []byte) (sent int, err error) {
 	for piece := range slices.Chunk(records, pieceBytes) {
-		if err := q.deliver(piece, deliveryTimeout); err != nil {
-			return err
+		switch err = q.deliver(piece); {
+		case err == nil:
+		case len(records) > batchBytes:
+			return 0, err // it is one record
+		default:
+			return q.deliveredOf(records), err
 		}
 	}
-	return nil
+	return len(records), nil
+}
+
+func (q *request) deliveredOf(batch []byte) int {
+	unsent, known := q.unsent()
+	if !known {
+		return 0
+	}
+	if q.w.Header()["Content-Length"] == nil && q.r.ProtoAtLeast(1, 1) {
+		unsent = max(unsent-len("\r\n"), 0) // which ends a chunk
+	}
+	return bytes.LastIndexByte(batch[:max(len(batch)-unsent, 0)], '\n') + 1
 }
 
 // deliver replaces the server's deadline, as waiting for a record is no fault.
-func (q *request) deliver(p []byte, timeout time.Duration) error {
+func (q *request) deliver(p []byte) error {
 	control := http.NewResponseController(q.w)
-	_ = control.SetWriteDeadline(time.Now().Add(timeout)) // not every writer has deadlines
+	_ = control.SetWriteDeadline(time.Now().Add(deliveryTimeout)) // not every writer has deadlines
 	if _, err := q.w.Write(p); err != nil {
 		return err
 	}

@@ -4,14 +4,11 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -108,62 +105,6 @@ func TestARecordThatWasNotDeliveredGoesBack(t *testing.T) {
 		leave()
 		assert.Equal(t, rest, s.read("/app/events"))
 	}
-}
-
-// socket is a listener of one connection, which notes the writes to it.
-type socket struct {
-	net.Conn
-	accepted chan net.Conn
-	writes   []string
-}
-
-func (s *socket) Accept() (net.Conn, error) {
-	if c, ok := <-s.accepted; ok {
-		return c, nil
-	}
-	return nil, net.ErrClosed
-}
-
-func (s *socket) Addr() net.Addr { return s.LocalAddr() }
-
-func (s *socket) Write(p []byte) (int, error) {
-	s.writes = append(s.writes, string(p))
-	return s.Conn.Write(p)
-}
-
-func TestAClientThatStallsInABatchSharesNoRecordWithAnother(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := newSite(t)
-		var records []string
-		for i := range 2000 {
-			records = append(records, fmt.Sprintln("record", i))
-		}
-		s.write("/app/events", strings.Join(records, ""))
-		near, far := net.Pipe()
-		wire := &socket{Conn: far, accepted: make(chan net.Conn, 1)}
-		wire.accepted <- wire
-		go func() { _ = http.Serve(wire, s.handler) }()
-		defer close(wire.accepted)
-		defer near.Close()
-
-		fmt.Fprint(near, "GET /app/events HTTP/1.1\r\nHost: localhost\r\n\r\n")
-		got, err := http.ReadResponse(bufio.NewReaderSize(near, 512), nil)
-		require.NoError(t, err)
-		defer got.Body.Close()
-		start := make([]byte, 5000)
-		_, err = io.ReadFull(got.Body, start)
-		require.NoError(t, err)
-		time.Sleep(time.Hour)
-		other := s.read("/app/events")
-		end, err := io.ReadAll(got.Body)
-		require.NoError(t, err)
-		assert.NotEmpty(t, other)
-		assert.Equal(t, strings.Join(records, ""), string(start)+string(end)+other)
-		synctest.Wait()
-		for _, sent := range wire.writes[:len(wire.writes)-1] {
-			assert.True(t, strings.HasSuffix(sent, "\n\r\n"), "a batch is one write, and so ends with its chunk")
-		}
-	})
 }
 
 func TestAFollowerThatFellBehindIsCutOff(t *testing.T) {

@@ -60,19 +60,32 @@ func Start(queueID, target Handle, op string, args, data []byte) Handle {
 		return 0
 	}
 	c.id = id
-	// Waking two threads takes longer than the work. A caller with a queue may have
-	// an event loop to get back to, so only what is brief holds that up.
-	if (c.private || brief(c, op)) && atHand(c, op) {
-		c.run(op, perform)
-	} else {
+	// Waking two threads takes longer than most work.
+	if !worthTrying(c, op) || !c.runAtOnce(op, perform) {
 		go c.run(op, perform)
 	}
 	return id
 }
 
-func (c *call) run(op string, perform func(*call) (any, error)) {
-	m := &Message{Kind: Reply, ID: c.id, loan: &c.loan}
-	if err := c.attempt(perform, m); err != nil {
+// runAtOnce reports whether the call has ended, and has otherwise done nothing.
+func (c *call) runAtOnce(op string, perform operation) bool {
+	patient := c.Context
+	c.Context = vfs.AtOnce(patient)
+	m, err := c.attempt(perform)
+	if c.Context = patient; errors.Is(err, vfs.ErrWouldWait) {
+		return false
+	}
+	c.finish(op, m, err)
+	return true
+}
+
+func (c *call) run(op string, perform operation) {
+	m, err := c.attempt(perform)
+	c.finish(op, m, err)
+}
+
+func (c *call) finish(op string, m *Message, err error) {
+	if err != nil {
 		if vfs.Code(err) == syscall.EINTR && errors.Is(context.Cause(c), errStale) {
 			err = errStale
 		}
@@ -98,11 +111,12 @@ type mixed struct {
 	data  []byte
 }
 
-func (c *call) attempt(perform func(*call) (any, error), m *Message) (err error) {
+func (c *call) attempt(perform operation) (m *Message, err error) {
+	m = &Message{Kind: Reply, ID: c.id, loan: &c.loan}
 	defer Survive(func(fault any) { err = vfs.Errorf(syscall.EIO, "the library failed: %v", fault) })
 	result, err := perform(c)
 	if err != nil {
-		return err
+		return m, err
 	}
 	switch r := result.(type) {
 	case mixed:
@@ -113,7 +127,7 @@ func (c *call) attempt(perform func(*call) (any, error), m *Message) (err error)
 	if result != nil {
 		m.JSON, err = json.Marshal(result)
 	}
-	return err
+	return m, err
 }
 
 // Survive logs a panic and hands it to instead. It must be deferred.

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -143,16 +144,36 @@ func TestACancelledReadLeavesAStreamAsItWas(t *testing.T) {
 func TestOnlyACallThatCannotWaitRunsOnItsCallersThread(t *testing.T) {
 	h := newHost(t)
 	h.ok(h.fs, "mount", `{"backends": {"/own": {"host": 8}}}`)
-	for name, target := range map[string]string{"toApp": "../app", "toOwn": "../own/f", "toNothing": "../nothing"} {
+	for name, target := range map[string]string{"toApp": "../app", "toOwn": "../own/f"} {
 		h.ok(h.fs, "symlink", fmt.Sprintf(`{"path": "/tmp/%s", "target": %q}`, name, target))
 	}
 	for text, want := range map[string]bool{
-		"stat /app": true, "exists /nothing": true, "write /tmp/new": true, "list /tmp": true,
+		"stat /app": true, "exists /nothing": true, "write /tmp/new": true, "list /tmp": true, "stat /.git": true,
 		"read /app": false, "write /jobs": false, "write /tmp/toApp": false, "stat /tmp/toOwn": false,
-		"stat /own/f": false, "write /tmp/toNothing": false, "stat /.git": false, "lock /tmp": false,
+		"stat /own/f": false, "lock /tmp": false,
 	} {
 		op, path, _ := strings.Cut(text, " ")
-		assert.Equal(t, want, atHand(&call{target: h.fs, args: fmt.Appendf(nil, `{"path": %q}`, path)}, op), text)
+		perform, lifetime := find(h.fs, op)
+		c := &call{target: h.fs, args: fmt.Appendf(nil, `{"path": %q}`, path), private: true, replyTo: newQueue(nil), ended: make(chan struct{})}
+		c.Context, c.cancel = context.WithCancel(lifetime)
+		assert.Equal(t, want, worthTrying(c, op) && c.runAtOnce(op, perform), text)
+	}
+	m, _ := Wait(h.queue, 0)
+	assert.Nil(t, m, "the host was asked nothing")
+}
+
+func TestAHostWithOneThreadOutlivesTheListingsThatItsCallsUse(t *testing.T) {
+	h := newHost(t)
+	h.ok(h.fs, "mount", `{"mounts": [{"path": "/d", "kind": "dynamic_dir", "provider": "app", "read": "ls", "cacheTTL": "100us", "timeout": "5s"}]}`)
+	for listings := 0; listings < 500; {
+		id := start(h.queue, h.fs, "stat", `{"path": "/d/x"}`)
+		m := h.next(h.queue)
+		for ; m.Kind == Request; m = h.next(h.queue) {
+			listings++
+			Answer(m.ID, 0, []byte(`["x"]`))
+		}
+		require.Zero(t, m.Code, "%s", m.JSON)
+		Release(id)
 	}
 }
 

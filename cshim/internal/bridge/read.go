@@ -7,40 +7,28 @@ import (
 	"github.com/skills-fs/skills-fs/vfs"
 )
 
+var atOnce = vfs.AtOnce(context.Background())
+
 // Read is sfs_read.
 func Read(h Handle, path string, into []byte) int64 {
 	f, ok := lookup[*filesystem](h)
-	if !ok || mayList(path) {
+	if !ok {
 		return -1
 	}
-	entry, err := f.tree.MountOf(impatient, path)
+	loaded, err := f.tree.Load(atOnce, path)
 	switch {
-	case err != nil:
+	case err != nil || !loaded.Whole && (loaded.Kind != vfs.KindMemory || loaded.IsDir()):
 		return -1
-	case entry.Kind == vfs.KindMemory:
-		return readMemory(f.tree, path, into)
-	case entry.Kind != vfs.KindBlob:
-		return -1
-	case len(entry.BlobData) > len(into):
-		return int64(len(entry.BlobData))
+	case loaded.Size > int64(len(into)):
+		return loaded.Size
+	case loaded.Whole:
+		return int64(copy(into, loaded.Data))
 	}
-	data, err := f.tree.View(impatient, path)
-	if err != nil {
-		return -1
-	}
-	copy(into, data)
-	return int64(len(data))
+	return readMemory(f.tree, path, into)
 }
 
 func readMemory(tree *vfs.FileSystem, path string, into []byte) int64 {
-	ctx := context.Background()
-	// A link may lead to a file that acts or waits.
-	if info, err := tree.Lstat(ctx, path); err != nil || !info.Mode.IsRegular() {
-		return -1
-	} else if info.Size > int64(len(into)) {
-		return info.Size
-	}
-	file, err := tree.Open(impatient, path, os.O_RDONLY, 0)
+	file, err := tree.Open(atOnce, path, os.O_RDONLY, 0)
 	if err != nil {
 		return -1
 	}
@@ -49,7 +37,7 @@ func readMemory(tree *vfs.FileSystem, path string, into []byte) int64 {
 	if err != nil || before.Kind != vfs.KindMemory || before.Size > int64(len(into)) {
 		return -1
 	}
-	n, _ := file.ReadAt(ctx, into[:before.Size], 0) // a failure is a short count
+	n, _ := file.ReadAt(atOnce, into[:before.Size], 0) // a failure is a short count
 	after, err := file.Stat()
 	if err != nil || int64(n) != after.Size || after.Size != before.Size || !after.ChangeTime.Equal(before.ChangeTime) {
 		return -1
