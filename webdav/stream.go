@@ -44,7 +44,11 @@ func (q *request) stream(r *resource, file *vfs.Handle) error {
 		return err
 	}
 	q.describeBody(textType)
-	header, ctx, started := q.w.Header(), q.ctx, file.Waits()
+	limit := 0
+	if _, known := q.unsent(); known {
+		limit = batchBytes
+	}
+	header, ctx, started := q.w.Header(), q.ctx, file.Waits() || limit == 0
 	header["Cache-Control"] = []string{"no-store, no-transform"}
 	if started {
 		var cancel func()
@@ -56,10 +60,6 @@ func (q *request) stream(r *resource, file *vfs.Handle) error {
 		if q.deliver(nil) != nil {
 			return nil
 		}
-	}
-	limit := 0
-	if _, known := q.unsent(); known {
-		limit = batchBytes
 	}
 	for ; ; started = true {
 		loan, err := file.Borrow(ctx, limit)
