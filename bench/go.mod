@@ -34,6 +34,7 @@ require (
 	github.com/skills-fs/skills-fs/webdav v0.1.0
 	github.com/skills-fs/skills-fs/websocket v0.1.0
 	github.com/stretchr/testify v1.12.1
+	github.com/zeebo/xxh3 v1.2.1
 )
 
 require (
@@ -64,7 +65,6 @@ require (
 	github.com/skills-fs/skills-fs/skillgen v0.1.0 // indirect
 	github.com/sony/gobreaker/v2 v2.4.0 // indirect
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
-	github.com/zeebo/xxh3 v1.2.1 // indirect
 	go.yaml.in/yaml/v3 v3.0.6 // indirect
 	golang.org/x/oauth2 v0.37.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect

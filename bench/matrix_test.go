@@ -37,6 +37,8 @@ func (s *side) enters(f feature, callers int) bool {
 		return true
 	case s.name == "floor":
 		return !f.onHost()
+	case s.name == sameReply:
+		return len(f.steps) == 1 && f.steps[0].Op == "read" && !f.onHost()
 	case s.name == "just-bash" && f.steps[0].Op == "sh":
 		return !f.heavy
 	case s.name == "rclone" && f.steps[0].Path == huge:

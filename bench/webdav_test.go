@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/skills-fs/skills-fs/httpserve"
 	"github.com/skills-fs/skills-fs/vfs"
 	"github.com/skills-fs/skills-fs/webdav"
@@ -21,6 +23,7 @@ import (
 var webdavFace = face{name: "WebDAV", lacks: []string{"event"}, sides: []*side{
 	{name: ours, start: func(st *stage) runner { return overHTTP(st.serve("webdav", "")) }},
 	{name: "floor", start: func(st *stage) runner { return overHTTP(st.serve("webdav-floor", "")) }},
+	{name: sameReply, start: func(st *stage) runner { return overHTTP(st.serve("webdav-same-reply", "")) }},
 	{name: "rclone", needs: program("rclone"), start: func(st *stage) runner {
 		log, address := st.rclone("serve", "webdav", "--addr", "127.0.0.1:0", st.dir), ""
 		for address == "" && log.Scan() {
@@ -35,6 +38,7 @@ func init() {
 		v.listen(func(fs *vfs.FileSystem) http.Handler { return webdav.New(fs, webdav.Options{}) })
 	}
 	servers["webdav-floor"] = func(v venue, _ string) { listen((&http.Server{Handler: v.bare()}).Serve) }
+	servers["webdav-same-reply"] = func(v venue, _ string) { listen((&http.Server{Handler: v.bare().withOurHeaders()}).Serve) }
 }
 
 func listen(serve func(net.Listener) error) {
@@ -134,4 +138,24 @@ func (b bare) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Length", strconv.Itoa(len(content)))
 	w.WriteHeader(status)
 	_, _ = w.Write(content)
+}
+
+// sameReply is a bare handler whose answer to GET has the headers that ours has.
+const sameReply = "same-reply"
+
+// withOurHeaders works out nothing but the tag of what a provider has just given.
+func (b bare) withOurHeaders() http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		f, header, etag := b[r.URL.Path], w.Header(), `"0123456789abcdef"`
+		content := must(f.read())
+		if f.Kind == vfs.KindBlob {
+			header["Last-Modified"], header["Accept-Ranges"] = []string{"Mon, 02 Mar 2026 10:00:00 GMT"}, []string{"bytes"}
+		} else if f.Read != "" {
+			etag = `"` + strconv.FormatUint(xxh3.Hash(content), 16) + `"`
+		}
+		header["Etag"], header["Content-Length"] = []string{etag}, []string{strconv.Itoa(len(content))}
+		header["Content-Type"], header["X-Content-Type-Options"] = []string{"text/plain; charset=utf-8"}, []string{"nosniff"}
+		header["Cache-Control"] = []string{"private, no-cache"}
+		_, _ = w.Write(content)
+	}
 }

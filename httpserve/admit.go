@@ -13,11 +13,12 @@ import (
 // everything but TLS, the connection limit, and the timeouts of headers and
 // responses, which belong to [Server.Serve].
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if c := s.connOf(r.Context()); c != nil && c.spent.Load() {
+	c := s.connOf(r.Context())
+	if c != nil && c.spent.Load() {
 		panic(http.ErrAbortHandler) // it was pipelined behind one that was cancelled
 	}
 	// It is listed before it is judged, so that no reload can come between the two unseen.
-	x, ctx := s.begin(w, r)
+	x, ctx := s.begin(w, r, c)
 	defer x.end()
 	switch refused := s.screen(x, r); {
 	case refused != nil:

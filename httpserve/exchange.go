@@ -57,9 +57,9 @@ func (e *exchanges) all() []*exchange {
 	return slices.Collect(maps.Keys(e.set))
 }
 
-func (s *Server) begin(w http.ResponseWriter, r *http.Request) (*exchange, context.Context) {
+func (s *Server) begin(w http.ResponseWriter, r *http.Request, c *conn) (*exchange, context.Context) {
 	ctx := r.Context()
-	x := &exchange{ResponseWriter: w, server: s, conn: s.connOf(ctx), method: r.Method, path: r.URL.Path, peer: r.RemoteAddr}
+	x := &exchange{ResponseWriter: w, server: s, conn: c, method: r.Method, path: r.URL.Path, peer: r.RemoteAddr}
 	if x.conn != nil {
 		x.claim = claimOf(r, x.conn.loopback)
 		x.stop = x.conn.stop // it has one request at a time, which so needs no context of its own
