@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -21,10 +22,10 @@ type call struct {
 	fence    *fence
 
 	// bounded ends at the deadline, and once the call has its outcome.
-	bounded context.Context
-	cancel  context.CancelFunc
+	bounded callContext
 	once    sync.Once
-	watched bool // its deadline is seen to with nobody waiting
+	ended   atomic.Bool // the provider has returned, and the call has its outcome
+	watched bool        // its deadline is seen to with nobody waiting
 
 	data []byte
 	err  error
@@ -42,16 +43,17 @@ func (c *call) run() {
 			err = Errorf(syscall.EIO, "the provider crashed: %v", fault)
 		}
 		c.finish(data, err)
-		c.cancel()
+		c.ended.Store(true)
+		c.bounded.cancel()
 	}()
-	data, err = c.endpoint.provider.impl.Call(c.bounded, c.req)
+	data, err = c.endpoint.provider.impl.Call(&c.bounded, c.req)
 }
 
 // finish gives the call its outcome, unless it has one. Either way it has one after.
 func (c *call) finish(data []byte, err error) {
 	c.once.Do(func() {
 		e, op := c.endpoint, OpFetch
-		c.data, c.err = e.judge(c.bounded, c.req, data, err)
+		c.data, c.err = e.judge(&c.bounded, c.req, data, err)
 		if c.req.Intent == IntentWrite {
 			op = OpAction
 			e.provider.state.generation.Add(1)
@@ -71,6 +73,10 @@ func (c *call) expire() { c.finish(nil, c.bounded.Err()) }
 // wait reports whether the call ended before ctx did. It must be called at
 // least once, and by one goroutine at a time.
 func (c *call) wait(ctx context.Context) bool {
+	// The call is next in line on this core, and may be over before there is any wait to set up.
+	if runtime.Gosched(); c.ended.Load() {
+		return true
+	}
 	select {
 	case <-c.bounded.Done():
 	case <-ctx.Done():
@@ -81,41 +87,7 @@ func (c *call) wait(ctx context.Context) bool {
 	}
 	if !c.watched {
 		c.watched = true
-		context.AfterFunc(c.bounded, c.expire)
+		context.AfterFunc(c.bounded.full(), c.expire)
 	}
 	return false
-}
-
-// runners runs calls on goroutines that it keeps, as growing a new stack for
-// each costs as much as all the rest of a call.
-type runners struct {
-	next   chan *call
-	closed chan struct{}
-	idle   atomic.Int32
-}
-
-const maxIdleRunners = 32
-
-func newRunners() *runners { return &runners{next: make(chan *call), closed: make(chan struct{})} }
-
-func (rs *runners) start(c *call) {
-	select {
-	case rs.next <- c:
-	default:
-		go rs.serve(c)
-	}
-}
-
-func (rs *runners) serve(c *call) {
-	for c != nil {
-		c.run()
-		c = nil
-		if rs.idle.Add(1) <= maxIdleRunners {
-			select {
-			case c = <-rs.next:
-			case <-rs.closed:
-			}
-		}
-		rs.idle.Add(-1)
-	}
 }

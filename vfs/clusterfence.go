@@ -122,7 +122,7 @@ func (f *fence) watch(running *call) {
 			select {
 			case <-lease.Done():
 				running.finish(nil, errCutOff)
-				running.cancel()
+				running.bounded.cancel()
 			case <-running.bounded.Done():
 			}
 		}()

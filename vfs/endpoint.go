@@ -80,8 +80,8 @@ func (e *endpoint) start(ctx context.Context, c Client, at place, req Request, s
 		e.provider.state.generation.Add(1)
 	}
 	req.MaxResponse = e.fs.config.Limits.Response
-	running := &call{endpoint: e, client: c, at: at, req: req, started: c.begin(), settle: settle}
-	running.bounded, running.cancel = context.WithTimeout(context.WithoutCancel(ctx), e.timeout)
+	running := &call{endpoint: e, client: c, at: at, req: req, started: time.Now(), settle: settle}
+	running.bounded.caller, running.bounded.deadline = ctx, running.started.Add(e.timeout)
 	fence.watch(running)
 	e.fs.runners.start(running)
 	return running, nil
@@ -142,7 +142,7 @@ func (e *endpoint) fetch(ctx context.Context, c Client, at place, intent Intent)
 		return nil, err
 	}
 	if !running.wait(ctx) {
-		running.cancel()
+		running.bounded.cancel()
 		return nil, ctx.Err()
 	}
 	return running.data, running.err

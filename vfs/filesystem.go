@@ -25,7 +25,7 @@ type FileSystem struct {
 	events  *eventbus.Bus[Event]
 	actions actionGate
 	member  *member
-	runners *runners
+	runners runners
 	usages  usages
 
 	// editing orders changes of the table, and guards the fields below.
@@ -48,7 +48,6 @@ func NewFileSystem(config Config) (*FileSystem, error) {
 		results:  newResults(config.Limits.Results),
 		locks:    flock.New[string](flock.Options{Timeout: config.LockTimeout}),
 		events:   eventbus.New[Event](),
-		runners:  newRunners(),
 		watchers: map[*func()]struct{}{},
 	}
 	f.handles.budget = int64(config.MaxOpenHandles)
@@ -80,7 +79,7 @@ func (f *FileSystem) Shutdown(ctx context.Context) error {
 		}
 		f.locks.Close()
 		defer f.member.depart()()
-		close(f.runners.closed)
+		f.runners.close()
 	}
 	err := f.actions.close(ctx)
 	f.events.Close()

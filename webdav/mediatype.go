@@ -55,7 +55,7 @@ func typeOf(name string, content []byte) string {
 			return jsonType
 		}
 		if bytes.HasPrefix(text, []byte(`{"`)) { // such as JSON lines
-			content = content[:min(len(content), probe)]
+			return textType
 		}
 	}
 	return http.DetectContentType(content)
