@@ -73,8 +73,10 @@ func (c *call) expire() { c.finish(nil, c.bounded.Err()) }
 // wait reports whether the call ended before ctx did. It must be called at
 // least once, and by one goroutine at a time.
 func (c *call) wait(ctx context.Context) bool {
-	// The call is next in line on this core, and may be over before there is any wait to set up.
-	if runtime.Gosched(); c.ended.Load() {
+	if c.client.who.Yields {
+		runtime.Gosched() // the call is next in line on this core
+	}
+	if c.ended.Load() {
 		return true
 	}
 	select {

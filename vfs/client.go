@@ -26,6 +26,10 @@ type Caller struct {
 
 	// Origin names the front end, in events and for observers.
 	Origin string
+	// Yields has the caller give up its core to a provider call before it prepares to
+	// wait, which a quick call then spares it. That pays in a network server. It does
+	// not among goroutines that block in system calls, as those of a kernel mount do.
+	Yields bool
 }
 
 var lastSession atomic.Uint64

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -85,4 +86,27 @@ func TestHowAProviderFails(t *testing.T) {
 	r.says("12345")
 	check(syscall.EFBIG, "limit of 4")
 	assert.Contains(t, r.text("/sys/error"), "the action was performed")
+}
+
+func TestACallerThatYieldsKeepsDeadlinesAndInterruptions(t *testing.T) {
+	bubble(t, "", func(t *testing.T) {
+		r := newRig(t, queryAt("/status"))
+		caller := r.fs.Owner()
+		caller.Yields = true
+		r = r.by(caller)
+
+		var kept context.Context
+		r.does(func(ctx context.Context, _ vfs.Request) ([]byte, error) { kept = ctx; return []byte("quick"), nil })
+		r.reads("/status", "quick")
+		synctest.Wait()
+		deadline, _ := kept.Deadline()
+		require.Equal(t, vfs.DefaultTimeout, time.Until(deadline))
+		require.ErrorIs(t, kept.Err(), context.Canceled, "a context that is first asked after its call has ended")
+
+		deaf := make(chan struct{})
+		defer close(deaf)
+		r.does(func(context.Context, vfs.Request) ([]byte, error) { <-deaf; return nil, nil })
+		r.fails(syscall.EINTR, r.beginRead("/status").interrupt())
+		r.fails(syscall.ETIMEDOUT, r.readErr("/status"))
+	})
 }

@@ -113,7 +113,7 @@ func (q *request) serve() error {
 		return errClosed
 	}
 	// Clients pool connections, so a result must not depend on which one asks.
-	caller.Origin, caller.Sessions = origin, nil
+	caller.Origin, caller.Sessions, caller.Yields = origin, nil, true
 	q.client, q.who = q.fs.As(caller), principal{caller.User, caller.Profile}
 	if q.r.Method == http.MethodOptions {
 		return q.options() // Windows asks at "/", whatever the prefix
