@@ -18,7 +18,7 @@ var (
 )
 
 func (q *request) conditional() bool {
-	return q.lists != nil || q.header("If-Match") != "" || q.header("If-None-Match") != "" || q.header("If-Unmodified-Since") != ""
+	return q.hasIf && (q.lists != nil || q.header("If-Match") != "" || q.header("If-None-Match") != "" || q.header("If-Unmodified-Since") != "")
 }
 
 // precondition checks the conditions of a request that changes r. The tag of a
@@ -41,6 +41,9 @@ func (q *request) precondition(r *resource) error {
 
 // check applies the If header, and then RFC 9110, section 13.2.2.
 func (q *request) check(r *resource, etag string) error {
+	if !q.hasIf {
+		return nil
+	}
 	if q.lists != nil && !slices.ContainsFunc(q.lists, func(list ifList) bool { return q.holds(list, r, etag) }) {
 		return errIfHeader
 	}

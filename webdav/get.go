@@ -88,9 +88,7 @@ func (q *request) sendWhole(r *resource, loaded *vfs.Loaded) error {
 }
 
 func (q *request) sendAs(about *representation, r *resource, content []byte) error {
-	// One array serves them all, and the capacities keep an append from spilling over.
-	values, header := [...]string{about.etag, about.modified, "bytes"}, q.w.Header()
-	header["Etag"] = values[0:1:1]
+	q.set("Etag", about.etag)
 	if err := q.check(r, about.etag); err != nil {
 		return err
 	}
@@ -99,14 +97,15 @@ func (q *request) sendAs(about *representation, r *resource, content []byte) err
 		return q.sendRanges(r, bytes.NewReader(content))
 	}
 	if r.exact() {
-		header["Last-Modified"], header["Accept-Ranges"] = values[1:2:2], values[2:3:3]
+		q.set("Last-Modified", about.modified)
+		q.set("Accept-Ranges", "bytes")
 	}
 	q.send(content)
 	return nil
 }
 
 func (q *request) send(content []byte) {
-	q.w.Header()["Content-Length"] = []string{strconv.Itoa(len(content))}
+	q.set("Content-Length", strconv.Itoa(len(content)))
 	_, _ = q.w.Write(content) // a client that has left cannot be told
 }
 
@@ -120,7 +119,7 @@ func (q *request) sendStored(r *resource, file *vfs.Handle) error {
 	if int64(n) == r.info.Size {
 		return q.sendAs(&about, r, start)
 	}
-	q.w.Header()["Etag"] = []string{about.etag}
+	q.set("Etag", about.etag)
 	if err := q.check(r, about.etag); err != nil {
 		return err
 	}

@@ -88,6 +88,10 @@ type request struct {
 	path   string   // in the tree; clean
 	slash  bool     // the URL was spelled as a folder's
 	lists  []ifList // of the If header
+	hasIf  bool     // some header's name starts so, as that of every condition does
+
+	values [8]string // of the reply's headers, which so need no allocation each
+	used   int
 }
 
 // principal is whom locks and stored properties belong to.
@@ -122,8 +126,13 @@ func (q *request) serve() error {
 		return err
 	}
 	q.slash = strings.HasSuffix(q.r.URL.Path, "/")
-	if q.lists, err = parseIf(strings.Join(q.r.Header["If"], " ")); err != nil {
-		return err
+	for name := range q.r.Header {
+		q.hasIf = q.hasIf || strings.HasPrefix(name, "If")
+	}
+	if q.hasIf {
+		if q.lists, err = parseIf(strings.Join(q.r.Header["If"], " ")); err != nil {
+			return err
+		}
 	}
 	switch q.r.Method {
 	case http.MethodGet, http.MethodHead:
@@ -165,6 +174,17 @@ func (q *request) header(name string) string {
 		return values[0]
 	}
 	return ""
+}
+
+// set is [http.Header.Set] on the reply, for a name that is already canonical.
+func (q *request) set(name, value string) {
+	if q.used == len(q.values) {
+		q.w.Header()[name] = []string{value}
+		return
+	}
+	q.values[q.used] = value
+	q.used++
+	q.w.Header()[name] = q.values[q.used-1 : q.used : q.used]
 }
 
 const infinity = "infinity"

@@ -25,13 +25,11 @@ const (
 
 // describeBody sets the headers that every body has.
 func (q *request) describeBody(mediaType string) {
-	// One array serves them all, and the capacities keep an append from spilling over.
-	values, header := [...]string{mediaType, contentPolicy, "nosniff", "private, no-cache"}, q.w.Header()
-	header["Content-Type"] = values[0:1:1]
-	header["X-Content-Type-Options"] = values[2:3:3]
-	header["Cache-Control"] = values[3:4:4]
+	q.set("Content-Type", mediaType)
+	q.set("X-Content-Type-Options", "nosniff")
+	q.set("Cache-Control", "private, no-cache")
 	if mediaType != jsonType && mediaType != textType { // which, unsniffed, are never pages
-		header["Content-Security-Policy"] = values[1:2:2]
+		q.set("Content-Security-Policy", contentPolicy)
 	}
 }
 

@@ -65,7 +65,7 @@ func (q *request) put() (err error) {
 	}
 	if u.stores() {
 		if info, err := q.client.Stat(q.ctx, q.path); err == nil {
-			q.w.Header()["Etag"] = []string{string(appendETag(make([]byte, 0, 18), &info))}
+			q.set("Etag", string(appendETag(make([]byte, 0, 18), &info)))
 		}
 	}
 	if u.target.absent {

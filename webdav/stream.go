@@ -48,14 +48,14 @@ func (q *request) stream(r *resource, file *vfs.Handle) error {
 	if _, known := q.unsent(); known {
 		limit = batchBytes
 	}
-	header, ctx, started := q.w.Header(), q.ctx, file.Waits() || limit == 0
-	header["Cache-Control"] = []string{"no-store, no-transform"}
+	ctx, started := q.ctx, file.Waits() || limit == 0
+	q.set("Cache-Control", "no-store, no-transform")
 	if started {
 		var cancel func()
 		ctx, cancel = context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(q.open, cancel)()
-		header.Set("X-Accel-Buffering", "no")
+		q.set("X-Accel-Buffering", "no")
 		// With the headers a follower knows that it will miss nothing from here on.
 		if q.deliver(nil) != nil {
 			return nil
@@ -67,7 +67,7 @@ func (q *request) stream(r *resource, file *vfs.Handle) error {
 		switch {
 		case err == nil:
 		case last && !started:
-			header["Content-Length"] = []string{strconv.Itoa(len(loan.Data))}
+			q.set("Content-Length", strconv.Itoa(len(loan.Data)))
 		case last:
 		case !started:
 			return err
