@@ -79,7 +79,9 @@ func BenchmarkLookup(b *testing.B) {
 	})
 }
 
-// BenchmarkTwoCores races two callers on different paths against one.
+// BenchmarkTwoCores races two callers on different paths against one. In the same
+// rounds two that share nothing show what the machine gives: a virtual one's cores
+// are not always two whole ones.
 func BenchmarkTwoCores(b *testing.B) {
 	var mounts []vfs.MountEntry
 	for caller := range 2 {
@@ -90,6 +92,11 @@ func BenchmarkTwoCores(b *testing.B) {
 	fs, bus := treeOf(b, append(mounts, vfs.MountEntry{Path: "/users/:id", Kind: vfs.KindBlob})...), eventbus.New[int]()
 	stat := func(path string) func() error { return func() error { _, err := fs.Stat(bg, path); return err } }
 	view := func(path string) func() error { return func() error { _, err := fs.View(bg, path); return err } }
+	var apart []func() error
+	for range 2 {
+		l := newLookups(b, 100)
+		apart = append(apart, func() error { return l.inMap(4) })
+	}
 	for _, row := range []struct {
 		name, dir string
 		ready     func(path string) func() error
@@ -114,7 +121,7 @@ func BenchmarkTwoCores(b *testing.B) {
 	} {
 		b.Run(row.name, func(b *testing.B) {
 			do := []func() error{row.ready(row.dir + "0"), row.ready(row.dir + "1")}
-			on := func(name string, cores int) contender {
+			on := func(name string, cores int, do []func() error) contender {
 				return contender{name, cores, func(n int) error {
 					return together(cores, func(caller int) (err error) {
 						for i := 0; i < n && err == nil; i++ {
@@ -124,7 +131,10 @@ func BenchmarkTwoCores(b *testing.B) {
 					})
 				}}
 			}
-			race(b, on(ours, 2), on("one-core", 1))
+			field := []contender{on(ours, 2, do), on("one-core", 1, do), on("", 2, apart), on("", 1, apart)}
+			times := rounds(b, field)
+			report(b, field[:2], times)
+			b.ReportMetric(medianRatio(times[3], times[2]), "for-the-machine")
 			b.ReportMetric(testing.AllocsPerRun(1000, func() { _ = do[0]() }), "allocations")
 		})
 	}

@@ -40,7 +40,10 @@ func (c contender) take(b *testing.B, n *int) float64 {
 
 // race lets contenders take turns. It reports the time of the first, and that
 // one's rate as a multiple of each other's, as medians over the rounds.
-func race(b *testing.B, field ...contender) {
+func race(b *testing.B, field ...contender) { report(b, field, rounds(b, field)) }
+
+// rounds gives each contender's time in each round.
+func rounds(b *testing.B, field []contender) [][]float64 {
 	counts, times := make([]int, len(field)), make([][]float64, len(field))
 	for i, c := range field {
 		c.take(b, &counts[i]) // which warms it up
@@ -59,19 +62,22 @@ func race(b *testing.B, field ...contender) {
 	for len(times[0]) < 3 && time.Since(began) < 100*turn {
 		round()
 	}
-	report(b, field, times)
+	return times
 }
 
-// report takes each contender's time in each round.
 func report(b *testing.B, field []contender, times [][]float64) {
 	for i, c := range field[1:] {
-		ratios := times[i+1]
-		for round := range ratios {
-			ratios[round] /= times[0][round]
-		}
-		b.ReportMetric(median(ratios), "x-"+c.name)
+		b.ReportMetric(medianRatio(times[i+1], times[0]), "x-"+c.name)
 	}
 	b.ReportMetric(median(times[0]), "ns/op")
+}
+
+func medianRatio(over, under []float64) float64 {
+	ratios := make([]float64, len(over))
+	for round := range ratios {
+		ratios[round] = over[round] / under[round]
+	}
+	return median(ratios)
 }
 
 func median(values []float64) float64 {

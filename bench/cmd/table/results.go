@@ -15,6 +15,8 @@ const (
 	perOp   = "ns/op"
 	against = "x-" // before a contender's name: our rate as a multiple of its own
 	floor   = against + "floor"
+	// sameReply is a second floor, and so no peer.
+	sameReply = against + "same-reply"
 )
 
 // row is a benchmark, with its figures by their units.
@@ -79,7 +81,7 @@ func medians(output string) (rows []row) {
 // fastestPeer gives the peer that we lead by the least, or "".
 func (r row) fastestPeer() (name string, ratio float64) {
 	for _, unit := range slices.Sorted(maps.Keys(r.figures)) {
-		if peer, ok := strings.CutPrefix(unit, against); ok && unit != floor && (name == "" || r.figures[unit] < ratio) {
+		if peer, ok := strings.CutPrefix(unit, against); ok && unit != floor && unit != sameReply && (name == "" || r.figures[unit] < ratio) {
 			name, ratio = peer, r.figures[unit]
 		}
 	}

@@ -22,6 +22,7 @@ var targets = []target{
 	{"the same, after a pause", `AfterAPause/list-1000/x1/FUSE`, "x-rclone", 1.5},
 	{"FUSE, a 256 MiB host file", `Task/host-.*/FUSE`, "x-loopback", 0.8},
 	{"HTTP GET", `Matrix/(blob|api|cached)-.*/WebDAV`, floor, 0.8},
+	{"the same, against a bare handler with our headers", `Matrix/(blob|api|cached)-.*/WebDAV`, sameReply, 0.8},
 	{"HTTP PUT and POST", `Matrix/(action|scratch|stream)-.*/WebDAV`, floor, 0.8},
 	{"PROPFIND of 1,000 entries", `Matrix/(host-)?list-1000/x1/WebDAV`, "x-rclone", 5},
 	{"WebSocket blob reads, 16 in flight", `Task/blob-.*/x16/WebSocket`, floor, 0.8},
