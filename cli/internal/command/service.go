@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -77,6 +78,8 @@ func (s *service) run(ctx context.Context, call invocation) error {
 			err = parent.Detach()
 		}
 		if err == nil {
+			// An idle process would keep the garbage of its start for minutes.
+			debug.FreeOSMemory()
 			err = t.serveUntilStopped(ctx, signals.reload, front.ended)
 		}
 		return errors.Join(err, front.stop(signals.impatient, t))
