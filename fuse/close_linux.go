@@ -23,12 +23,32 @@ func (f *openFile) writtenBy(c *caller) {
 	}
 	f.writer = c
 	f.handle.Attribute(c.client)
-	if process := c.process(); !slices.Contains(f.writers, process) {
-		if len(f.writers) == maxWriters {
-			f.writers = slices.Delete(f.writers, 1, 2)
+	f.writers = remember(f.writers, c.process())
+	// The shell of a command that has come and gone may yet run another.
+	for _, parent := range below(f.writers[0], c.lineage()) {
+		if parent != c.process() {
+			f.parents = remember(f.parents, parent)
 		}
-		f.writers = append(f.writers, process)
 	}
+}
+
+// remember keeps the first process, and the latest of the others.
+func remember(processes []uint64, process uint64) []uint64 {
+	if slices.Contains(processes, process) {
+		return processes
+	}
+	if len(processes) == maxWriters {
+		processes = slices.Delete(processes, 1, 2)
+	}
+	return append(processes, process)
+}
+
+// below gives the part of a lineage that comes before the opener.
+func below(opener uint64, lineage []uint64) []uint64 {
+	if i := slices.Index(lineage, opener); i >= 0 {
+		return lineage[:i]
+	}
+	return lineage
 }
 
 // Flush comes for each close of each copy of a descriptor, and its error is the
@@ -52,11 +72,11 @@ func (b *bridge) Flush(interrupt <-chan struct{}, in *fuse.FlushIn) fuse.Status 
 	defer r.end()
 	if isPayload {
 		f.mu.Lock()
-		writers := slices.Clone(f.writers)
+		writers, parents := slices.Clone(f.writers), slices.Clone(f.parents)
 		f.mu.Unlock()
 		closer, _ := statOf(in.Pid)
 		writerKilled := closer.killed && slices.Contains(writers, r.process())
-		if !writerKilled && b.stillHeld(f, r.lineage(), writers) {
+		if !writerKilled && b.stillHeld(f, r.lineage(), writers, parents) {
 			return fuse.OK
 		}
 		// A process that is dying has let go already, though its own flush is yet to come.
@@ -77,18 +97,16 @@ func killed(process uint64) bool {
 	return stat.killed && sessionOf(pidOf(process), stat) == process
 }
 
-// stillHeld reports whether more may yet be written: the opener, a writer or a
-// process between the closer and them has a descriptor for the file.
-func (b *bridge) stillHeld(f *openFile, closer, writers []uint64) bool {
+// stillHeld reports whether more may yet be written: the opener, a writer, or a
+// process between the opener and a writer or the closer has a descriptor for the file.
+func (b *bridge) stillHeld(f *openFile, closer, writers, parents []uint64) bool {
 	if len(closer) == 0 {
 		return true
 	}
 	opener := writers[0]
-	if i := slices.Index(closer, opener); i >= 0 {
-		closer = closer[:i]
-	}
+	closer = below(opener, closer)
 	name := nameOf(f.handle.Path())
-	for _, process := range slices.Concat(writers, closer) {
+	for _, process := range slices.Concat(writers, closer, parents) {
 		pid := pidOf(process)
 		// A process that hides its descriptors is taken to hold on until it closes one.
 		if process == opener && len(closer) > 0 && unix.Access(procPath(pid, "fd"), unix.R_OK) == unix.EACCES {

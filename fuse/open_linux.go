@@ -23,6 +23,7 @@ type openFile struct {
 	mu      sync.Mutex
 	writer  *caller  // the last one; guarded by mu
 	writers []uint64 // the sessions of its opener and then its writers; guarded by mu
+	parents []uint64 // those between its writers and its opener; guarded by mu
 }
 
 func (b *bridge) file(fh uint64) *openFile {

@@ -37,6 +37,7 @@ func TestARawPayloadIsOneActionThatIsDoneWhenItsCommandIs(t *testing.T) {
 		`dash -c '{ /bin/echo a; echo b; /bin/echo c; } > raw'`,
 		`python3 -c 'import os; f = open("raw", "a"); f.write("a\nb\n"); f.flush(); os.fsync(f.fileno()); os.system("true"); f.write("c"); f.close()'`,
 		`python3 -c 'import subprocess as s; f = open("raw", "w"); p = s.Popen("/bin/echo a; /bin/echo b; /bin/echo c; :", shell=True, stdout=f); f.close(); p.wait()'`,
+		`python3 -c 'import subprocess as s; f = open("raw", "w"); p = s.Popen("/bin/echo a; echo >&2; read x; /bin/echo b; /bin/echo c; :", shell=True, stdin=s.PIPE, stdout=f, stderr=s.PIPE); p.stderr.readline(); f.close(); p.communicate()'`,
 		`node -e 'fs.promises.writeFile("raw", ["a\n", "b\n", "c\n"])'`,
 	} {
 		before := len(m.calls("raw"))
