@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 )
 
 // Handle is an open file. It is safe for concurrent use.
@@ -114,11 +115,16 @@ func (h *Handle) ReadAt(ctx context.Context, p []byte, off int64) (n int, err er
 	if err = h.usable(reads(h.flag), off); err == nil && len(p) > 0 {
 		n, err = h.file.readAt(ctx, p, off)
 	}
+	return n, h.endRead(start, err)
+}
+
+// endRead finishes a read, to which the end of the file is no failure.
+func (h *Handle) endRead(start time.Time, err error) error {
 	if err == io.EOF { //nolint:errorlint // the end of a file is this very value
 		_ = h.client.end(OpRead, h.at.path, h.at, start, nil)
-		return n, err
+		return err
 	}
-	return n, h.client.end(OpRead, h.at.path, h.at, start, err)
+	return h.client.end(OpRead, h.at.path, h.at, start, err)
 }
 
 // WriteAt writes at an offset. An action file and a stream ignore the offset.

@@ -1,9 +1,7 @@
 package vfs
 
 import (
-	"cmp"
 	"context"
-	"os"
 
 	"github.com/zeebo/xxh3"
 )
@@ -40,7 +38,7 @@ func (c Client) Load(ctx context.Context, path string) (l Loaded, err error) {
 }
 
 func (c Client) load(ctx context.Context, at place, l *Loaded) (err error) {
-	if err = cmp.Or(c.mayRead(at), mayWaitFor(ctx, &at, os.O_RDONLY)); err != nil {
+	if err = c.mayView(ctx, &at); err != nil {
 		return err
 	}
 	if d, ok := at.mount.node.(digester); ok {

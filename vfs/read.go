@@ -38,14 +38,19 @@ func (c Client) read(ctx context.Context, path string) (data []byte, shared bool
 	case at.perms().mode.IsDir():
 		err = errIsDir
 	default:
-		if err = c.mayRead(at); err == nil {
-			err = mayWaitFor(ctx, &at, os.O_RDONLY)
-		}
-		if err == nil {
+		if err = c.mayView(ctx, &at); err == nil {
 			data, err = at.mount.node.(viewer).view(ctx, c, at)
 		}
 	}
 	return data, at.stored == nil, c.end(OpRead, path, at, start, err)
+}
+
+// mayView checks that the caller may read a file whole, and wait for it if need be.
+func (c Client) mayView(ctx context.Context, at *place) error {
+	if err := c.mayRead(*at); err != nil {
+		return err
+	}
+	return mayWaitFor(ctx, at, os.O_RDONLY)
 }
 
 // ReadLines yields the lines of a file as it reads them, without their LF or

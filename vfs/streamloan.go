@@ -89,11 +89,7 @@ func (h *Handle) Borrow(ctx context.Context, limit int) (loan Loan, err error) {
 	if err = h.usable(ok && reads(h.flag), 0); err == nil {
 		loan, err = f.borrow(ctx, limit)
 	}
-	if err == io.EOF { //nolint:errorlint // the end of a file is this very value
-		_ = h.client.end(OpRead, h.at.path, h.at, start, nil)
-		return loan, err
-	}
-	return loan, h.client.end(OpRead, h.at.path, h.at, start, err)
+	return loan, h.endRead(start, err)
 }
 
 func (f *streamFile) borrow(ctx context.Context, limit int) (Loan, error) {
