@@ -22,6 +22,18 @@ func needFUSE(t *testing.T) {
 	}
 }
 
+// awaitReleases keeps earlier files out of the count in /sys/metrics. The kernel
+// releases a file only some time after its close has returned.
+func (w *world) awaitReleases() {
+	for giveUp := time.Now().Add(10 * time.Second); time.Now().Before(giveUp); time.Sleep(time.Millisecond) {
+		for _, sample := range w.fs.Stats() {
+			if sample.Name == "skills_fs_open_handles" && sample.Value == 0 {
+				return
+			}
+		}
+	}
+}
+
 func mounted(w *world) map[string]operation {
 	needFUSE(w.T)
 	dir := w.TempDir()
@@ -46,7 +58,7 @@ func mounted(w *world) map[string]operation {
 		"access":      func(p string) string { return tell(unix.Access(dir+p, unix.R_OK|unix.W_OK)) },
 		"getxattr":    func(p string) string { return tell(unix.Getxattr(dir+p, "user.x", nil)) },
 		"readlink":    func(p string) string { return tell(os.Readlink(dir + p)) },
-		"read":        func(p string) string { return text(os.ReadFile(dir + p)) },
+		"read":        func(p string) string { w.awaitReleases(); return text(os.ReadFile(dir + p)) },
 		"getdents":    func(p string) string { return tell(os.ReadDir(dir + p)) },
 		"write":       func(p string) string { return tell(os.WriteFile(dir+p, []byte("x"), 0o644)) },
 		"truncate":    func(p string) string { return tell(os.Truncate(dir+p, 1)) },
